@@ -1,0 +1,92 @@
+package mappers
+
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/zone-agent/zone-agent/apis/v1alpha1"
+)
+
+// The names of the indexes.
+const (
+	// ByOwner files a local object under its stamp.
+	ByOwner = "owner"
+	// ByVia files a local object under each other source that it rests on.
+	ByVia = "via"
+	// BySuspension files a suspended User under its username.
+	BySuspension = "suspension"
+	// ByOrganization files a Tenant or TenantNamespace under its organization.
+	ByOrganization = "organization"
+
+	byForeignGroup     = "foreignGroup"
+	byUnmanagedInSpace = "unmanaged"
+)
+
+// Index files an object under any number of values.
+type Index func(Object) []string
+
+// Indexes returns the indexes that mappers use for a kind.
+func Indexes(kind Kind) map[string]Index { return indexes[kind] }
+
+var indexes = map[Kind]map[string]Index{
+	KindGroup:              {ByOwner: indexOwner, ByVia: indexVia},
+	KindNamespace:          {ByOwner: indexOwner, ByVia: indexVia},
+	KindResourceQuota:      {ByOwner: indexOwner, ByVia: indexVia},
+	KindClusterRole:        {ByOwner: indexOwner, ByVia: indexVia},
+	KindClusterRoleBinding: {ByOwner: indexOwner, ByVia: indexVia, byForeignGroup: indexForeignGroups},
+	KindRoleBinding:        {ByOwner: indexOwner, ByVia: indexVia, byUnmanagedInSpace: indexUnmanaged},
+	KindUser:               {BySuspension: indexSuspension},
+	KindTenant:             {ByOrganization: indexOrganization},
+	KindTenantNamespace:    {ByOrganization: indexOrganization},
+}
+
+func indexOwner(obj Object) []string {
+	if _, ok := Owner(obj); ok {
+		return []string{stampOf(obj)}
+	}
+	return nil
+}
+
+func indexVia(obj Object) []string {
+	if _, ok := Owner(obj); !ok {
+		return nil
+	}
+	var values []string
+	for _, key := range Via(obj) {
+		values = append(values, key.String())
+	}
+	return values
+}
+
+func indexForeignGroups(obj Object) []string {
+	if _, ours := Owner(obj); ours {
+		return nil
+	}
+	var groups []string
+	for _, subject := range Subjects(obj) {
+		if subject.Kind == rbacv1.GroupKind {
+			groups = append(groups, subject.Name)
+		}
+	}
+	return groups
+}
+
+func indexUnmanaged(obj Object) []string {
+	if len(unmanagedSubjects(obj)) > 0 {
+		return []string{obj.GetNamespace()}
+	}
+	return nil
+}
+
+func indexSuspension(obj Object) []string {
+	if user, ok := obj.(*v1alpha1.User); ok && user.Spec.Suspended {
+		return []string{user.Username()}
+	}
+	return nil
+}
+
+func indexOrganization(obj Object) []string {
+	if tenant, ok := obj.(*v1alpha1.Tenant); ok {
+		return []string{tenant.Organization()}
+	}
+	return []string{obj.GetNamespace()}
+}
