@@ -1,0 +1,132 @@
+// Package capacity measures what a zone could offer, for as long as a request asks.
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/mappers"
+)
+
+// measureEvery batches the changes of nodes and pods.
+const measureEvery = 500 * time.Millisecond
+
+// Reading is the zone's offer at one moment. Amounts is nil while it is not known.
+type Reading struct {
+	Amounts mappers.Amounts
+	// Problem says why it cannot be known.
+	Problem string
+}
+
+// Meter watches nodes and pods while anyone needs it to.
+type Meter struct {
+	percent int
+
+	lock    sync.Mutex
+	needed  sets.Set[mappers.Key]
+	reading Reading
+}
+
+// NewMeter returns a meter for a zone that shares this percentage of its free capacity.
+func NewMeter(percent int) *Meter { return &Meter{percent: percent, needed: sets.New[mappers.Key]()} }
+
+// Need says whether a request needs the meter.
+func (m *Meter) Need(request mappers.Key, needed bool) {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if needed {
+		m.needed.Insert(request)
+	} else {
+		m.needed.Delete(request)
+	}
+}
+
+// Reading returns the latest reading.
+func (m *Meter) Reading() Reading {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	return m.reading
+}
+
+// Run measures until ctx ends, and calls changed after each new reading.
+func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log logr.Logger, changed func()) {
+	var running *watch
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		m.lock.Lock()
+		needed, last := m.needed.Len() > 0, m.reading
+		m.lock.Unlock()
+
+		var reading Reading
+		switch {
+		case needed && running == nil:
+			running = startWatch(ctx, local, log)
+		case needed:
+			reading = running.read(last, m.percent)
+		case running != nil:
+			running.stop()
+			running = nil
+		}
+		if !equality.Semantic.DeepEqual(reading, last) {
+			m.lock.Lock()
+			m.reading = reading
+			m.lock.Unlock()
+			changed()
+		}
+	}, measureEvery)
+}
+
+// watch is one spell of following nodes and pods.
+type watch struct {
+	nodes, pods *clustersource.Replica
+	stop        context.CancelFunc
+	dirty       atomic.Bool
+}
+
+func startWatch(ctx context.Context, local *clustersource.Connection, log logr.Logger) *watch {
+	w := &watch{}
+	ctx, w.stop = context.WithCancel(ctx)
+	w.nodes = clustersource.NewReplica(clustersource.ReplicaOptions{Object: &corev1.Node{}, Trim: trimNode, Observer: w})
+	w.pods = clustersource.NewReplica(clustersource.ReplicaOptions{
+		Object: &corev1.Pod{}, Trim: trimPod, Observer: w,
+		Fields: fields.AndSelectors(
+			fields.OneTermNotEqualSelector("spec.nodeName", ""),
+			fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)),
+			fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
+		),
+	})
+	go w.nodes.Follow(ctx, local, log.WithValues("cluster", "local", "kind", "Node"))
+	go w.pods.Follow(ctx, local, log.WithValues("cluster", "local", "kind", "Pod"))
+	return w
+}
+
+func (w *watch) Changed(_, _ client.Object, _ clustersource.Origin) { w.dirty.Store(true) }
+func (w *watch) StateChanged()                                      { w.dirty.Store(true) }
+func (w *watch) Advanced(uint64)                                    {}
+func (w *watch) Restarted()                                         {}
+
+func (w *watch) read(last Reading, percent int) Reading {
+	nodes, pods := w.nodes.State(), w.pods.State()
+	if !nodes.Current() || !pods.Current() {
+		if err := cmp.Or(nodes.Err, pods.Err); err != nil {
+			return Reading{Problem: "cannot measure the zone's capacity: " + err.Error()}
+		}
+		return Reading{}
+	}
+	if !w.dirty.Swap(false) && last.Amounts != nil {
+		return last
+	}
+	allocatable, requested := total(w.nodes.List(), w.pods.List())
+	return Reading{Amounts: mappers.Share(allocatable, requested, percent)}
+}

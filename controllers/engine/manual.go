@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/zone-agent/zone-agent/internal/patch"
+	"github.com/zone-agent/zone-agent/mappers"
+)
+
+// These are the changes that a zone's admin makes by hand. None of them asks a
+// mapper, so none depends on having the agent's config.
+
+// manualRounds bounds the tries of a change that keeps losing against other writers.
+const manualRounds = 10
+
+// Missing returns the sources that local objects belong to or rest on, and that are gone upstream.
+func (s *Snapshot) Missing() []mappers.Key {
+	c, _ := s.engine.census()
+	return slices.SortedFunc(maps.Keys(c.missing), mappers.Key.Compare)
+}
+
+// Pruning returns the changes that remove the access of the missing sources.
+func (s *Snapshot) Pruning() []Change {
+	c, _ := s.engine.census()
+	return s.eachOwned(func(changes *Changes, obj client.Object, owner mappers.Key) {
+		// A role only lists what it rests on. The agent shortens the list by itself.
+		_, isRole := obj.(*rbacv1.ClusterRole)
+		if c.missing.Has(owner) || (!isRole && c.missing.HasAny(mappers.Via(obj)...)) {
+			changes.remove(obj)
+		}
+	})
+}
+
+// Leaving returns the changes that remove all that the agent gave or, with keepAccess, only its stamps.
+func (s *Snapshot) Leaving(keepAccess bool) []Change {
+	return s.eachOwned(func(changes *Changes, obj client.Object, _ mappers.Key) {
+		// Without an agent, nothing would ever end what is meant to expire.
+		if !keepAccess || remnant(obj) || !mappers.Expiry(obj).IsZero() {
+			changes.remove(obj)
+			return
+		}
+		kept := mappers.Copy(obj)
+		mappers.Unstamp(kept)
+		changes.Removals = append(changes.Removals, Change{Before: obj, After: kept})
+	})
+}
+
+func (s *Snapshot) eachOwned(visit func(*Changes, client.Object, mappers.Key)) []Change {
+	var changes Changes
+	for _, obj := range s.Local() {
+		if owner, ours := mappers.Owner(obj); ours {
+			visit(&changes, obj, owner)
+		}
+	}
+	return changes.Removals
+}
+
+// Apply makes in the zone the changes that plan returns, until it returns none.
+func (s *Snapshot) Apply(ctx context.Context, plan func() []Change) error {
+	s.engine.leading.Store(true) // So that each loss of access is logged.
+	p := &pass{Engine: s.engine, record: &record{}}
+	for range manualRounds {
+		changes := plan()
+		if len(changes) == 0 {
+			return nil
+		}
+		err := p.each(changes, removalsPerKind, func(change Change) error {
+			return p.apply(ctx, p.feeds[change.Key().Kind].removeSlots, change)
+		})
+		if err == nil || raced(err) {
+			err = p.resolveDoubts(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.New("something else keeps changing the same objects; stop it and try again")
+}
+
+// EndHold removes the hold's marker.
+func (s *Snapshot) EndHold(ctx context.Context) error {
+	return client.IgnoreNotFound(s.engine.local.Live.Delete(ctx, newHoldMarker()))
+}
+
+// Holding returns the sources that have this zone's finalizer.
+func (s *Snapshot) Holding() []mappers.Key {
+	return slices.DeleteFunc(s.Sources(), func(key mappers.Key) bool {
+		return !controllerutil.ContainsFinalizer(s.Get(key), s.engine.kinds[key.Kind].Finalizer)
+	})
+}
+
+// Withdraw takes this zone's finalizers, status entries and published objects out of the control cluster.
+func (s *Snapshot) Withdraw(ctx context.Context) error {
+	e := s.engine
+	upstream := e.control(e.link()).Client
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(upstreamWrites)
+	for _, key := range s.Sources() {
+		group.Go(func() error {
+			return failedTo("release "+key.String(), patch.Forget(ctx, upstream, s.Get(key), []string{e.kinds[key.Kind].Finalizer}, []string{e.Zone}))
+		})
+	}
+	for _, output := range e.Outputs {
+		for _, obj := range e.feeds[output.Name].List() {
+			group.Go(func() error {
+				return failedTo("delete "+mappers.KeyOf(output.Name, obj).String(), client.IgnoreNotFound(upstream.Delete(ctx, obj)))
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// AgentRuns asks whether an agent works in the zone, by making an object that one deletes on sight.
+// Unlike a heartbeat, that is true of an agent that is cut off, and false at once of one that was killed.
+func (s *Snapshot) AgentRuns(ctx context.Context) (bool, error) {
+	local := s.engine.local.Live
+	check := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: mappers.PresenceCheck}}
+	if err := client.IgnoreAlreadyExists(local.Create(ctx, check)); err != nil {
+		return false, failedTo("check for a running agent", err)
+	}
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 6*surveyEvery, false, func(context.Context) (bool, error) {
+		err := local.Get(ctx, client.ObjectKeyFromObject(check), check)
+		return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	})
+	if wait.Interrupted(err) {
+		return false, failedTo("check for a running agent", client.IgnoreNotFound(local.Delete(ctx, check)))
+	}
+	return true, failedTo("check for a running agent", err)
+}

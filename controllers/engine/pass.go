@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/zone-agent/zone-agent/mappers"
+)
+
+// step is a part of a source's life cycle. A pass takes the steps in this
+// order, and plans again after each.
+type step int
+
+const (
+	stepRemove step = iota + 1
+	stepHold
+	stepAdd
+	stepDiscard
+	stepRelease
+	stepPublish
+	stepReport
+	// stepWait is no step: the source cannot go on, and will be woken when it can.
+	stepWait
+	stepDone
+)
+
+// pass is one turn of one source.
+type pass struct {
+	*Engine
+	record *record
+	*plan
+	// next is the first step that the plan calls for, and write its write if it is a Reporter's.
+	next  step
+	write Write
+	// mayAdd says whether the object may be written, given the finalizers that the zone holds.
+	mayAdd func(client.Object) bool
+
+	cost  time.Duration
+	wrote bool
+}
+
+// errRaced is a write that lost against another. It is tried again without a word.
+var errRaced = errors.New("the object changed meanwhile")
+
+func raced(err error) bool {
+	return errors.Is(err, errRaced) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || errors.Is(err, context.Canceled)
+}
+
+// run takes the steps up to last. It returns the one that failed, if one did.
+func (p *pass) run(ctx context.Context, last step) (step, error) {
+	doubtErr := p.resolveDoubts(ctx)
+	p.replan()
+	for done := step(0); done < p.next && p.next <= last; p.replan() {
+		done = p.next
+		if err := p.take(ctx, done); err != nil {
+			p.replan()
+			return done, err
+		}
+	}
+	if doubtErr != nil {
+		return stepRemove, doubtErr
+	}
+	return 0, nil
+}
+
+func (p *pass) take(ctx context.Context, s step) error {
+	switch s {
+	case stepRemove:
+		return p.remove(ctx)
+	case stepHold:
+		return p.upstream(ctx, holdFinalizer(p.source, p.record.kind.Finalizer))
+	case stepAdd:
+		return p.add(ctx)
+	case stepDiscard:
+		return p.discard(ctx)
+	case stepRelease:
+		if !p.ledger.startRelease(p.record) {
+			return errRaced
+		}
+		return p.upstream(ctx, releaseFinalizer(p.source, p.record.kind.Finalizer))
+	case stepPublish:
+		return p.upstream(ctx, p.write)
+	default:
+		return p.report(ctx, p.write)
+	}
+}
+
+func (p *pass) report(ctx context.Context, write Write) error {
+	err := p.upstream(ctx, write)
+	if err == nil {
+		p.record.told = new(p.desired.Verdict)
+	}
+	return err
+}
+
+func (p *pass) replan() {
+	started := time.Now()
+	if p.plan != nil {
+		p.ledger.keepReads(p.record, p.view.reads)
+		p.ledger.take(p.record)
+	}
+	p.plan = p.Engine.plan(p.record)
+	p.next = p.choose()
+	p.cost = time.Since(started)
+}
+
+// choose returns the first step that the plan calls for.
+func (p *pass) choose() step {
+	unheld := p.claimFinalizers()
+	wanted := p.wanted || (p.source != nil && !p.view.ending && p.ledger.needed(p.record))
+	switch {
+	case len(p.Removals) > 0:
+		return stepRemove
+	case p.view.trust < current:
+		return stepWait
+	case wanted && !p.held():
+		return stepHold
+	}
+	awaiting := len(p.desired.Awaits) > 0 && p.ledger.await(p.record, p.desired.Awaits)
+	switch {
+	case awaiting && p.desired.Patient:
+		return stepWait
+	case slices.ContainsFunc(p.Additions, func(c Change) bool { return p.mayAdd(c.After) }):
+		return stepAdd
+	case awaiting || unheld || len(p.record.doubts) > 0:
+		return stepWait
+	case p.desired.Discard != nil:
+		return stepDiscard
+	case !wanted && !p.lingering && p.held() && !p.ledger.needed(p.record):
+		return stepRelease
+	}
+	return p.chooseReport()
+}
+
+func (p *pass) chooseReport() step {
+	next := stepPublish
+	if p.write = p.reporter(p.record.kind.Publish); p.write == nil {
+		next, p.write = stepReport, p.verdictReport()
+	}
+	switch {
+	case p.view.trust < current: // A Reporter may read more than the mapper did.
+		return stepWait
+	case p.write == nil:
+		return stepDone
+	default:
+		return next
+	}
+}
+
+func (p *pass) verdictReport() Write {
+	if p.source == nil {
+		return nil
+	}
+	return p.reporter(p.record.kind.Report)
+}
+
+// claimFinalizers sets mayAdd, and reports whether an addition waits for a
+// finalizer on another source. One that cannot be had blocks this source.
+func (p *pass) claimFinalizers() (waits bool) {
+	var keys []mappers.Key
+	if p.view.trust == current && !p.Config.RemovalsOnly {
+		for _, change := range slices.Concat(p.Additions, p.Removals) {
+			if obj := either(change.After, change.Whole); obj != nil && (change.Whole != nil || len(p.Removals) == 0) {
+				keys = append(keys, mappers.Via(obj)...)
+			}
+		}
+	}
+	slices.SortFunc(keys, mappers.Key.Compare)
+	keys = slices.DeleteFunc(slices.Compact(keys), func(key mappers.Key) bool { return key == p.record.key || p.kinds[key.Kind] == nil })
+
+	// The claim comes before the check, so that a finalizer that is seen stays.
+	troubled := p.ledger.need(p.record, keys)
+	missing := map[mappers.Key]bool{}
+	for _, key := range keys {
+		source := p.get(key)
+		failed, known := troubled[key]
+		held := source != nil && !mappers.Terminating(source) && controllerutil.ContainsFinalizer(source, p.kinds[key.Kind].Finalizer)
+		switch {
+		case held && (failed || !known):
+			continue
+		case failed:
+			p.block(fmt.Sprintf("the zone cannot hold its finalizer on %s; see the Zone's status", key))
+		default:
+			waits = true
+		}
+		missing[key] = true
+	}
+	allowed := p.view.trust == current && !p.Config.RemovalsOnly && p.held()
+	p.mayAdd = func(obj client.Object) bool {
+		return allowed && (obj == nil || len(missing) == 0 || !slices.ContainsFunc(mappers.Via(obj), func(key mappers.Key) bool { return missing[key] }))
+	}
+	return waits
+}
+
+// reporter returns the write that a Reporter asks for, if any.
+func (p *pass) reporter(reporter Reporter) Write {
+	if reporter == nil || p.input.Zone == nil {
+		return nil
+	}
+	report := Report{Input: p.input, Source: p.source, Verdict: p.desired.Verdict}
+	if p.record.told != nil {
+		report.Told = *p.record.told
+	}
+	return reporter(report)
+}

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	mccontroller "sigs.k8s.io/multicluster-runtime/pkg/controller"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+
+	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/mappers"
+)
+
+// request is a queue key. It is the source alone, whichever cluster the event came from.
+type request struct{ mappers.Key }
+
+func (request) Cluster() multicluster.ClusterName              { return clustersource.Control }
+func (r request) WithCluster(multicluster.ClusterName) request { return r }
+
+type queue = priorityqueue.PriorityQueue[request]
+
+// Workers for each kind.
+const (
+	revokeWorkers = 32
+	settleWorkers = upstreamWrites
+)
+
+// restAfter times the cost of a source's plan is the pause before it looks at
+// an echo, so that a grant over thousands of namespaces is not planned for each.
+const restAfter = 8
+
+// Setup runs the engine under a manager. Replicas follow both clusters from
+// the start, so that a standby is warm; everything that writes waits for the election.
+func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, provider *clustersource.Provider) error {
+	e.local, e.link = local, provider.Link
+	provider.Vet = e.vet
+	// The manager would start a provider only once elected, so it gets one that it cannot start.
+	mgr, err := mcmanager.WithMultiCluster(host, struct{ multicluster.Provider }{provider})
+	if err != nil {
+		return err
+	}
+	elected := make(chan struct{})
+	queues := map[*kind][2]queue{}
+	for _, k := range e.kinds {
+		name := strings.ToLower(string(k.Name))
+		queues[k] = [2]queue{priorityqueue.New[request](name + "-revoke"), priorityqueue.New[request](name + "-settle")}
+		for in, laneName := range map[lane]string{revokeLane: name + "-revoke", settleLane: name + "-settle"} {
+			if err := e.setupLane(mgr, laneName, in, queues[k], elected); err != nil {
+				return err
+			}
+		}
+	}
+	e.ledger.enqueue = func(r *record, urgency urgency) {
+		options := priorityqueue.AddOpts{Priority: new(int(urgency))}
+		if rest := restAfter * r.cost; urgency != news && r.cost > time.Millisecond {
+			options.After = min(rest, 250*time.Millisecond)
+		}
+		queues[r.kind][revokeLane].AddWithOpts(options, request{r.key})
+	}
+
+	errs := []error{
+		e.setupSources(mgr),
+		host.Add(warm(func(ctx context.Context) error { return provider.Start(ctx, mgr) })),
+		host.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			e.leading.Store(true)
+			close(elected)
+			return e.watchOrphans(ctx)
+		})),
+		host.Add(manager.RunnableFunc(e.reportZone)),
+		host.Add(manager.RunnableFunc(e.showPresence)),
+		host.AddHealthzCheck("running", healthz.Ping),
+		host.AddReadyzCheck("synced", e.syncedOnce()),
+		metrics.Registry.Register(collector{e}),
+	}
+	return errors.Join(errs...)
+}
+
+func (e *Engine) setupLane(mgr mcmanager.Manager, name string, in lane, queues [2]queue, elected <-chan struct{}) error {
+	options := controller.TypedOptions[request]{
+		MaxConcurrentReconciles: map[lane]int{revokeLane: revokeWorkers, settleLane: settleWorkers}[in],
+		NewQueue: func(string, workqueue.TypedRateLimiter[request]) workqueue.TypedRateLimitingInterface[request] {
+			return queues[in]
+		},
+		LogConstructor: e.quietLog,
+		Reconciler: reconcile.TypedFunc[request](func(ctx context.Context, req request) (reconcile.Result, error) {
+			<-elected
+			next := e.reconcile(ctx, req.Key, in)
+			if next.settle {
+				queues[settleLane].AddWithOpts(priorityqueue.AddOpts{Priority: new(map[bool]int{true: 1}[next.urgent])}, req)
+			}
+			if next.wake > 0 {
+				queues[revokeLane].AddWithOpts(priorityqueue.AddOpts{After: next.wake, Priority: new(int(news))}, req)
+			}
+			return reconcile.Result{RequeueAfter: next.retry}, nil
+		}),
+	}
+	_, err := mccontroller.NewTyped(name, mgr, options)
+	return err
+}
+
+// setupSources runs every replica under a controller that has no work of its own and needs no election.
+func (e *Engine) setupSources(mgr mcmanager.Manager) error {
+	sources, err := mccontroller.NewTypedUnmanaged("sources", mgr, controller.TypedOptions[request]{
+		LogConstructor: e.quietLog,
+		Reconciler:     reconcile.TypedFunc[request](func(context.Context, request) (reconcile.Result, error) { return reconcile.Result{}, nil }),
+	})
+	if err != nil {
+		return err
+	}
+	for _, f := range e.ordered {
+		source := clustersource.Source[request]{Replica: f.Replica, Log: e.Log.WithValues("cluster", f.cluster(), "kind", f.name)}
+		if f.shape == nil {
+			err = sources.MultiClusterWatch(source)
+		} else {
+			err = sources.Watch(source.For(e.local))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return mgr.Add(warmController{sources})
+}
+
+// quietLog keeps the controllers' errors and drops their notes on starting and stopping.
+func (e *Engine) quietLog(*request) logr.Logger { return e.Log.V(1) }
+
+// warm runs on a standby too.
+type warm manager.RunnableFunc
+
+func (w warm) Start(ctx context.Context) error { return w(ctx) }
+func (warm) NeedLeaderElection() bool          { return false }
+
+type warmController struct {
+	mccontroller.TypedController[request]
+}
+
+func (warmController) NeedLeaderElection() bool { return false }
+
+// vet checks that a new credential can read all that the present one does.
+func (e *Engine) vet(ctx context.Context, connection *clustersource.Connection) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, f := range e.ordered {
+		if f.shape == nil {
+			group.Go(func() error { return f.Vet(ctx, connection) })
+		}
+	}
+	return group.Wait()
+}
+
+// syncedOnce makes the agent ready once it has read both clusters. It stays so
+// through any outage, while a new pod with a broken credential replaces no working one.
+func (e *Engine) syncedOnce() healthz.Checker {
+	var once atomic.Bool
+	return func(*http.Request) error {
+		if once.Load() {
+			return nil
+		}
+		err := e.unsynced()
+		once.Store(err == nil)
+		return err
+	}
+}
+
+// showPresence deletes the object by which `zone-agent leave` asks whether an agent runs.
+func (e *Engine) showPresence(ctx context.Context) error {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		if check := e.get(presenceCheck); check != nil {
+			if err := e.apply(ctx, e.feeds[presenceCheck.Kind].removeSlots, Change{Before: check}); err != nil && !raced(err) {
+				e.Log.Error(err, "cannot answer a presence check")
+			}
+		}
+	}, surveyEvery)
+	return nil
+}
+
+var presenceCheck = mappers.Key{Kind: mappers.KindClusterRole, Name: mappers.PresenceCheck}
