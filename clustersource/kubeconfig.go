@@ -15,6 +15,9 @@ type Credential struct {
 	Config *rest.Config
 	// Fingerprint differs between credentials that need different connections.
 	Fingerprint string
+
+	// token is set if the agent can renew the credential.
+	token *token
 }
 
 // LoadKubeconfig reads the kubeconfig at path and nothing else. Unlike

@@ -88,23 +88,3 @@ func SubjectName(subject rbacv1.Subject) string {
 func compareSubjects(a, b rbacv1.Subject) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
-
-// Intersect returns the items of a that are also in b, in their order.
-func Intersect[T comparable](a, b []T) []T { return sift(a, b, true) }
-
-// Subtract returns the items of a that are not in b, in their order.
-func Subtract[T comparable](a, b []T) []T { return sift(a, b, false) }
-
-func sift[T comparable](a, b []T, keepShared bool) []T {
-	inB := make(map[T]bool, len(b))
-	for _, item := range b {
-		inB[item] = true
-	}
-	var kept []T
-	for _, item := range a {
-		if inB[item] == keepShared {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}

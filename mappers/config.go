@@ -68,6 +68,12 @@ func DefaultConfig() Config {
 	}
 }
 
+// ReservesGroup reports whether a Group's name is never made or adopted.
+func (c *Config) ReservesGroup(name string) bool { return matchesAny(c.ReservedGroups, name) }
+
+// ReservesNamespace reports whether a namespace's name is never made or adopted.
+func (c *Config) ReservesNamespace(name string) bool { return matchesAny(c.ReservedNamespaces, name) }
+
 // matchesAny takes patterns that were checked when the config was read.
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {

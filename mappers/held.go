@@ -94,8 +94,3 @@ func (t terms) partyOf(binding Object) (Key, bool) {
 }
 
 func anywhere(Key) bool { return true }
-
-// Copy returns a deep copy of an object.
-func Copy[T Object](obj T) T {
-	return obj.DeepCopyObject().(T) //nolint:forcetypeassert // A copy has the original's type.
-}

@@ -84,3 +84,8 @@ func (k Key) Compare(other Key) int {
 
 // Terminating reports whether an object's deletion has begun.
 func Terminating(obj metav1.Object) bool { return obj.GetDeletionTimestamp() != nil }
+
+// Copy returns a deep copy of an object.
+func Copy[T Object](obj T) T {
+	return obj.DeepCopyObject().(T) //nolint:forcetypeassert // A copy has the original's type.
+}

@@ -19,7 +19,7 @@ func Membership(in Input, roster Roster) Desired {
 		return answer(v1alpha1.StateReady, "ignored: only the OrganizationMembers named %q counts; rename it", v1alpha1.MembersName)
 	}
 	name := GroupName(in.Key)
-	if matchesAny(in.Config.ReservedGroups, name) {
+	if in.Config.ReservesGroup(name) {
 		return blocked("the Group name %q is reserved in this zone; choose another name", name)
 	}
 	// An organization that is named like a group of the platform must not inherit that group's rights.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
@@ -21,9 +22,11 @@ const (
 	// PresenceCheck is the name of an empty ClusterRole that a running agent deletes on sight.
 	PresenceCheck = "zone-agent:presence-check"
 
-	quotaName          = "zone-agent"
-	tenantAdminsName   = "zone-agent:tenant-admins"
-	tenantAdminRoleRef = "admin"
+	quotaName        = "zone-agent"
+	tenantAdminsName = "zone-agent:tenant-admins"
+
+	// TenantAdminRole is what a Tenant's admins are in its namespaces.
+	TenantAdminRole = "admin"
 )
 
 // GroupName returns the name of the Group for a Team or an OrganizationMembers.
@@ -51,7 +54,8 @@ func NamespaceName(tenant *v1alpha1.Tenant, namespace *v1alpha1.TenantNamespace)
 	return tenant.Prefix() + name
 }
 
-func requestName(request Key) string {
+// RequestName returns the name of a ResourceRequest's ClusterRole and binding.
+func RequestName(request Key) string {
 	return "zone-agent:request:" + request.Namespace + ":" + request.Name
 }
 
@@ -80,6 +84,22 @@ func partySuffix(through Key) string {
 // zone's name, which has no dot; the control cluster's policy relies on that.
 func OfferName(request, zone string) string {
 	return Shorten(request, validation.DNS1123SubdomainMaxLength-len(zone)-1) + "." + zone
+}
+
+// RecordName returns the name of the AccessGrant that an OperationRequest makes.
+func RecordName(user, namespace string, request types.UID) string {
+	digest := sha256.Sum256([]byte(request))
+	return Shorten(user+"."+namespace, 100) + "." + hex.EncodeToString(digest[:4])
+}
+
+// UserName returns the name for a new User object: the username itself, if that can be one.
+func UserName(username string) string {
+	if len(validation.IsDNS1123Subdomain(username)) == 0 {
+		return username
+	}
+	words := strings.FieldsFunc(strings.ToLower(username), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	digest := sha256.Sum256([]byte(username))
+	return Shorten(strings.Join(append(words, hex.EncodeToString(digest[:5])), "-"), 100)
 }
 
 // Shorten fits the name of an upstream object into limit characters, and keeps different names different.

@@ -76,7 +76,7 @@ func rosterSubjects(in Input, key Key, found *findings) []rbacv1.Subject {
 	case GroupsServed:
 	}
 	local := in.Get(Key{Kind: KindGroup, Name: group.Name})
-	if local == nil || !OwnedBy(local, key) || matchesAny(in.Config.ReservedGroups, group.Name) {
+	if local == nil || !OwnedBy(local, key) || in.Config.ReservesGroup(group.Name) {
 		found.missing = append(found.missing, fmt.Sprintf("%s has no Group in this zone; see its Events", describe(key)))
 		found.awaits = append(found.awaits, key)
 		return nil

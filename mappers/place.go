@@ -71,7 +71,7 @@ func (p place) check(in Input, source *v1alpha1.TenantNamespace) string {
 	switch {
 	case len(p.name) > validation.DNS1123LabelMaxLength || strings.Contains(p.name, "."):
 		return fmt.Sprintf("%q cannot be a namespace's name, which has at most 63 characters and no dots; create the TenantNamespace with another spec.name", p.name)
-	case matchesAny(in.Config.ReservedNamespaces, p.name):
+	case in.Config.ReservesNamespace(p.name):
 		return fmt.Sprintf("the namespace name %q is reserved in this zone; choose another name", p.name)
 	case p.local != nil && Terminating(p.local):
 		return fmt.Sprintf("Namespace %q is being deleted in this zone; wait until it is gone", p.name)

@@ -24,7 +24,7 @@ func ResourceRequest(in Input, request *v1alpha1.ResourceRequest) Desired {
 		return answer(v1alpha1.StateDenied, "cluster %q is not on this zone's resourceRequests.allow list; ask the zone's admin", id)
 	}
 
-	name := requestName(in.Key)
+	name := RequestName(in.Key)
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	for _, template := range config.Rules {
 		rule := template.DeepCopy()

@@ -40,7 +40,7 @@ func Tenant(in Input, tenant *v1alpha1.Tenant) Desired {
 
 	found := findings{awaits: ofNamespaces.awaits}
 	admins := terms{name: tenantBindingName(tenant.Name), role: role.Name, parties: resolve(in, tenant.Spec.TenantAdmins, organization, &found)}
-	if len(tenant.Spec.TenantAdmins) > 0 && !slices.Contains(in.Config.Roles, tenantAdminRoleRef) {
+	if len(tenant.Spec.TenantAdmins) > 0 && !slices.Contains(in.Config.Roles, TenantAdminRole) {
 		found.skipped = append(found.skipped, "tenantAdmins are not admin here, because admin is not among this zone's roles; ask the zone's admin")
 	}
 	desired := found.conclude(append([]Object{role}, admins.bindings("")...))

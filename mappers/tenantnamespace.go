@@ -40,7 +40,7 @@ func TenantNamespace(in Input, source *v1alpha1.TenantNamespace) Desired {
 
 	// What is wrong with the admins is the Tenant's to report.
 	var found findings
-	admins := terms{name: tenantAdminsName, role: tenantAdminRoleRef}
+	admins := terms{name: tenantAdminsName, role: TenantAdminRole}
 	if slices.Contains(in.Config.Roles, admins.role) {
 		admins.parties = resolve(in, p.tenant.Spec.TenantAdmins, source.Namespace, &found)
 	}

@@ -26,6 +26,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&AccessGrant{}, &AccessGrantList{},
 		&ClusterAccessGrant{}, &ClusterAccessGrantList{},
 		&User{}, &UserList{},
+		&OperationRequest{}, &OperationRequestList{},
+		&DeleteRequest{}, &DeleteRequestList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

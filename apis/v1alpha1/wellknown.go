@@ -37,6 +37,26 @@ const (
 	// AdoptAnnotation hands an existing local object to the organization that it names.
 	AdoptAnnotation = "zoneagent.dev/adopt"
 
+	// OwnerAnnotation, on a TenantNamespace, names the User that an OperationRequest last made its Owner.
+	OwnerAnnotation = "zoneagent.dev/owner"
+
+	// RecordAnnotation, on an AccessGrant, is the USER/NAMESPACE whose OperationRequests it records.
+	RecordAnnotation = "zoneagent.dev/record-of"
+	// RecordLabel holds a hash of RecordAnnotation, to list by.
+	RecordLabel = "zoneagent.dev/record"
+
+	// A DeleteRequest runs only for a User with UserStatusLabel UserDeleted, or UserTypeLabel UserGroup.
+	UserStatusLabel = "zoneagent.dev/status"
+	UserDeleted     = "Deleted"
+	UserTypeLabel   = "zoneagent.dev/type"
+	UserGroup       = "Group"
+
+	// RetirementFinalizer keeps a Zone until `zone-agent control` has released that zone's finalizers.
+	RetirementFinalizer = "zoneagent.dev/retirement"
+
+	// ZonesNamespace holds each zone's ServiceAccount in the control cluster.
+	ZonesNamespace = "zone-agent-zones"
+
 	// MembersName is the name of the only OrganizationMembers that counts in an organization.
 	MembersName = "members"
 

@@ -59,6 +59,10 @@ type ZoneStatus struct {
 	// +kubebuilder:validation:MaxLength=256
 	// +optional
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// ClusterID is the UID of the zone's kube-system namespace. Commands check it before they change a cluster.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	ClusterID string `json:"clusterID,omitempty"`
 	// MembershipAPI is the API group that the agent reads Teams from.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
@@ -73,10 +77,14 @@ type ZoneStatus struct {
 	// +listType=atomic
 	// +optional
 	Kinds []KindStatus `json:"kinds"`
+	// BehindSince is when the agent saw the oldest change that it has not applied.
+	// It is absent while that is less than two seconds ago.
+	// +optional
+	BehindSince *Time `json:"behindSince,omitempty"`
 	// FailureCount is the number of sources that are blocked, failing or applied only in part.
 	// +optional
 	FailureCount int32 `json:"failureCount"`
-	// Failures lists the first 50 of those sources, by kind, namespace and name.
+	// Failures lists 50 of those sources: first the blocked ones that have no status of their own.
 	// +kubebuilder:validation:MaxItems=50
 	// +listType=atomic
 	// +optional

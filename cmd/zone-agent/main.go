@@ -30,7 +30,7 @@ func execute() int {
 	case errors.As(err, &result):
 		return int(result)
 	}
-	fmt.Fprintln(os.Stderr, "error:", printable(strings.Join(strings.Fields(err.Error()), " ")))
+	fmt.Fprintln(os.Stderr, "error:", printable(strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ")), " ")))
 	if _, ok := command.Annotations[errorsExitWith2]; ok {
 		return 2
 	}
@@ -55,6 +55,20 @@ func newRoot() *cobra.Command {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl zone-agent"}
 	}
-	root.AddCommand(newRun(), newPrune(), newVersion())
+	// kubectl asks a program of this name to complete a plugin's arguments.
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl_complete-") {
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, os.Args[1:]...))
+	}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Services:", newRun(), newControl())
+	group("With the control cluster:", newJoin(), newStatus(), newAccess(), newWait(), newOffboard())
+	group("With the control cluster and one zone:", newDiff(), newAdopt(), newPrune(), newLeave())
+	root.AddCommand(newVersion())
 	return root
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -62,12 +60,4 @@ func applied(objects []client.Object, changes []engine.Change) []client.Object {
 		}
 	}
 	return result
-}
-
-func printLines[T any](out io.Writer, prefix string, lines []T) {
-	buffered := bufio.NewWriter(out)
-	defer buffered.Flush()
-	for _, line := range lines {
-		fmt.Fprintln(buffered, prefix+printable(fmt.Sprint(line)))
-	}
 }

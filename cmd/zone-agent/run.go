@@ -14,8 +14,6 @@ import (
 	"github.com/zone-agent/zone-agent/internal/buildinfo"
 )
 
-const agentLease = "zone-agent"
-
 func newRun() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:     "run --zone NAME --control-kubeconfig FILE",
@@ -26,16 +24,14 @@ func newRun() *cobra.Command {
 }
 
 func run(cmd *cobra.Command, s *settings, _ []string) error {
-	load := func() (clustersource.Credential, error) {
-		return clustersource.LoadKubeconfig(s.ControlKubeconfig, s.ControlContext)
-	}
+	kubeconfig := &clustersource.Kubeconfig{Path: s.ControlKubeconfig, Context: s.ControlContext}
 	if s.Zone == "" {
 		return errNoZone
 	}
 	if s.ControlKubeconfig == "" {
 		return errors.New("control-kubeconfig: name the control cluster with --control-kubeconfig")
 	}
-	if _, err := load(); err != nil {
+	if _, err := kubeconfig.Load(); err != nil {
 		return fmt.Errorf("control-kubeconfig: %w", err)
 	}
 	zone, err := s.local()
@@ -44,7 +40,8 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 	}
 
 	log := s.logger().WithValues("zone", s.Zone)
-	s.ReservedNamespaces = append(s.ReservedNamespaces, cmp.Or(s.OwnNamespace, zone.namespace))
+	s.OwnNamespace = cmp.Or(s.OwnNamespace, zone.namespace)
+	s.ReservedNamespaces = append(s.ReservedNamespaces, s.OwnNamespace)
 	agent, err := s.newAgent(log)
 	if err != nil {
 		return err
@@ -53,12 +50,12 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("kubeconfig: %w", err)
 	}
-	mgr, err := s.newManager(zone, agentLease, manager.Options{})
+	mgr, err := s.newManager(zone, "zone-agent", manager.Options{})
 	if err != nil {
 		return err
 	}
-	provider := &clustersource.Provider{API: agent.ControlAPI, Log: log, Load: load}
-	if err := agent.Setup(mgr, local, provider); err != nil {
+	provider := &clustersource.Provider{API: agent.ControlAPI, Log: log, Load: kubeconfig.Load}
+	if err := errors.Join(agent.Setup(mgr, local, provider), s.renewCredential(mgr, kubeconfig, provider, log)); err != nil {
 		return err
 	}
 	log.Info("starting", "version", buildinfo.Version(), "membershipAPI", s.MembershipAPI, "removalsOnly", s.RemovalsOnly)

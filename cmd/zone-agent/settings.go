@@ -66,7 +66,7 @@ func (s *settings) flags() *pflag.FlagSet {
 	text(&s.ControlContext, "control-context", "kubeconfig context of the control cluster")
 	text(&s.Zone, "zone", "name of the zone")
 	text((*string)(&s.MembershipAPI), "membership-api", "API group of Teams and OrganizationMembers: zoneagent.dev or appuio.io")
-	text(&s.CredentialSecret, "credential-secret", "Secret that the control kubeconfig is mounted from, to store renewed tokens in (default: the file itself)")
+	text(&s.CredentialSecret, "credential-secret", "Secret that the control kubeconfig is mounted from, to store renewed tokens in (default: beside the file)")
 	f.BoolVar(&s.LeaderElect, "leader-elect", s.LeaderElect, "write only while holding a Lease, so that several replicas can run")
 	text(&s.OwnNamespace, "own-namespace", "namespace of the Lease and the credential (default: the pod's or the context's)")
 	text(&s.MetricsBindAddress, "metrics-bind-address", "address for metrics, with TLS and authentication unless it is loopback; 0 is off")
@@ -101,21 +101,19 @@ func keyOf(flag string) string {
 
 // withSettings gives a command --config and the named flags, and runs it with the settings that result.
 func withSettings(cmd *cobra.Command, run func(*cobra.Command, *settings, []string) error, names ...[]string) *cobra.Command {
-	layers := viper.New()
-	layers.SetEnvPrefix("ZONE_AGENT")
-	layers.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
-	layers.AutomaticEnv()
-
 	all, own := defaultSettings().flags(), pflag.NewFlagSet("", pflag.ContinueOnError)
 	own.String("config", "", "YAML file with any of the settings")
 	for _, name := range slices.Concat(append(names, clusterFlags)...) {
 		own.AddFlag(all.Lookup(name))
 	}
 	cmd.Flags().AddFlagSet(own)
-	cobra.CheckErr(layers.BindPFlags(own))
-
+	for name, complete := range map[string]completer{"context": completeContexts, "control-context": completeContexts, "zone": completeZones} {
+		if own.Lookup(name) != nil {
+			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completeWith(complete)))
+		}
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := loadSettings(layers)
+		s, err := loadSettings(cmd)
 		if err != nil {
 			return err
 		}
@@ -126,7 +124,14 @@ func withSettings(cmd *cobra.Command, run func(*cobra.Command, *settings, []stri
 
 // loadSettings lays flags over the environment, and that over the file. The
 // file does not go through viper, which would lower-case and split the keys of label maps.
-func loadSettings(layers *viper.Viper) (*settings, error) {
+func loadSettings(cmd *cobra.Command) (*settings, error) {
+	layers := viper.New()
+	layers.SetEnvPrefix("ZONE_AGENT")
+	layers.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
+	layers.AutomaticEnv()
+	if err := layers.BindPFlags(cmd.Flags()); err != nil {
+		return nil, err
+	}
 	s := defaultSettings()
 	if path := layers.GetString("config"); path != "" {
 		if err := s.readFile(path); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis"
@@ -38,8 +37,6 @@ func connect(ctx context.Context, api *clustersource.API, cluster target, name s
 type zoneView struct {
 	*engine.Snapshot
 	local *clustersource.Connection
-	// zone is nil if the control cluster has none.
-	zone *v1alpha1.Zone
 }
 
 // readZone reads both clusters, with the membership API that the zone's agent has reported unless another is given.
@@ -76,7 +73,10 @@ func (s *settings) readZone(ctx context.Context) (*zoneView, error) {
 	if view.Snapshot, err = agent.Load(ctx, view.local, upstream); err != nil {
 		return nil, err
 	}
-	view.zone, _ = view.Zone()
+	// In another zone's name, a command would release finalizers whose access lives on.
+	if id := reported.Status.ClusterID; id != "" && id != view.ClusterID() {
+		return nil, fmt.Errorf("zone %s reports from another cluster than the one at %s; check --zone, --kubeconfig and --context", s.Zone, local.config.Host)
+	}
 	return view, nil
 }
 
@@ -102,10 +102,3 @@ func (s *settings) follow(report v1alpha1.ZoneStatus) error {
 	s.Config = mappers.Config{}
 	return cmp.Or(err, json.Unmarshal(encoded, &s.Config))
 }
-
-// confirmFlag adds --confirm, without which a command only shows its plan.
-func confirmFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("confirm", false, "make the changes instead of only showing them")
-}
-
-const onlyAPlan = "Nothing was changed. Run this again with --confirm to go ahead."

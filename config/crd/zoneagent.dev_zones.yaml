@@ -88,6 +88,19 @@ spec:
                 description: AgentVersion is the version of zone-agent.
                 maxLength: 256
                 type: string
+              behindSince:
+                description: |-
+                  BehindSince is when the agent saw the oldest change that it has not applied.
+                  It is absent while that is less than two seconds ago.
+                format: date-time
+                maxLength: 40
+                pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                type: string
+              clusterID:
+                description: ClusterID is the UID of the zone's kube-system namespace.
+                  Commands check it before they change a cluster.
+                maxLength: 64
+                type: string
               conditions:
                 description: Conditions are Synced, Holding and Revoked from the agent,
                   and Ready from `zone-agent control`.
@@ -162,8 +175,8 @@ spec:
                 format: int32
                 type: integer
               failures:
-                description: Failures lists the first 50 of those sources, by kind,
-                  namespace and name.
+                description: 'Failures lists 50 of those sources: first the blocked
+                  ones that have no status of their own.'
                 items:
                   description: Failure is a source that a zone could not apply in
                     full.

@@ -8,6 +8,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -109,7 +110,8 @@ func New(options Options) (*Engine, error) {
 		ledger: newLedger(), metrics: newInstruments(), upstreamSlots: make(slots, upstreamWrites),
 	}
 	upstreamTypes := []clustersource.Type{
-		{Object: &corev1.Event{}, Namespaced: true}, {Object: &corev1.Namespace{}}, {Object: &apiextensionsv1.CustomResourceDefinition{}},
+		{Object: &corev1.Event{}, Namespaced: true}, {Object: &corev1.ServiceAccount{}, Namespaced: true},
+		{Object: &corev1.Namespace{}}, {Object: &apiextensionsv1.CustomResourceDefinition{}},
 	}
 	follow := func(upstream Upstream, selector fields.Selector) *feed {
 		upstreamTypes = append(upstreamTypes, upstream.Type)
@@ -206,4 +208,12 @@ func (e *Engine) get(key mappers.Key) client.Object {
 		return nil
 	}
 	return f.Get(client.ObjectKey{Namespace: key.Namespace, Name: key.Name})
+}
+
+// ClusterID identifies the local cluster, once its namespaces have been read.
+func (e *Engine) ClusterID() string {
+	if system := e.get(mappers.Key{Kind: mappers.KindNamespace, Name: metav1.NamespaceSystem}); system != nil {
+		return string(system.GetUID())
+	}
+	return ""
 }

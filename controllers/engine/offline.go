@@ -59,6 +59,9 @@ func (s *Snapshot) Zone() (*v1alpha1.Zone, error) {
 	return zone, nil
 }
 
+// ClusterID identifies the local cluster.
+func (s *Snapshot) ClusterID() string { return s.engine.ClusterID() }
+
 // Get returns an object of either cluster, or nil.
 func (s *Snapshot) Get(key mappers.Key) client.Object { return s.engine.get(key) }
 
@@ -83,14 +86,8 @@ func (s *Snapshot) Sources() []mappers.Key {
 	return keys
 }
 
-// Assume puts an object into the snapshot, and into no cluster. It reports whether the engine follows the kind.
-func (s *Snapshot) Assume(kind mappers.Kind, obj client.Object) bool {
-	f := s.engine.feeds[kind]
-	if f != nil {
-		f.Assume(obj)
-	}
-	return f != nil
-}
+// Assume puts an object into the snapshot, and into no cluster.
+func (s *Snapshot) Assume(kind mappers.Kind, obj client.Object) { s.engine.feeds[kind].Assume(obj) }
 
 // Forecast is how the agent would leave things.
 type Forecast struct {

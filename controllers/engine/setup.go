@@ -82,7 +82,7 @@ func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, pr
 			return e.watchOrphans(ctx)
 		})),
 		host.Add(manager.RunnableFunc(e.reportZone)),
-		host.Add(manager.RunnableFunc(e.showPresence)),
+		host.Add(warm(e.showPresence)),
 		host.AddHealthzCheck("running", healthz.Ping),
 		host.AddReadyzCheck("synced", e.syncedOnce()),
 		metrics.Registry.Register(collector{e}),
@@ -176,7 +176,7 @@ func (e *Engine) syncedOnce() healthz.Checker {
 	}
 }
 
-// showPresence deletes the object by which `zone-agent leave` asks whether an agent runs.
+// showPresence deletes the object by which `zone-agent leave` asks whether an agent runs. A standby counts.
 func (e *Engine) showPresence(ctx context.Context) error {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if check := e.get(presenceCheck); check != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,12 @@ import (
 )
 
 const (
-	// Changes are reported in batches: at once after a quiet spell, and at most once a second in a busy one.
-	lookEvery   = 200 * time.Millisecond
+	// Changes are reported in batches: at once after a quiet spell, and every reportEvery in a busy one.
+	lookEvery   = 100 * time.Millisecond
+	reportEvery = 700 * time.Millisecond
 	reportBurst = 3
+	// lagWorthReporting keeps a passing look at a source from causing a report.
+	lagWorthReporting = 2 * time.Second
 	// retryReportEvery is the pause after a report that failed.
 	retryReportEvery = 5 * time.Second
 )
@@ -43,7 +47,7 @@ type zoneReporter struct {
 }
 
 func (e *Engine) reportZone(ctx context.Context) error {
-	r := &zoneReporter{Engine: e, limiter: rate.NewLimiter(rate.Every(time.Second), reportBurst)}
+	r := &zoneReporter{Engine: e, limiter: rate.NewLimiter(rate.Every(reportEvery), reportBurst)}
 	wait.UntilWithContext(ctx, r.look, lookEvery)
 	r.sayGoodbye(ctx)
 	return nil
@@ -59,7 +63,9 @@ func (r *zoneReporter) look(ctx context.Context) {
 			"changing nothing but for expiry and deletions")
 		return
 	}
-	r.missingZone.Clear()
+	if r.missingZone.Clear(); r.limiter.Tokens() < 1 {
+		return
+	}
 	status := r.status(zone)
 	// The Zone may have been restored or made anew, so it is the one to compare with.
 	due := time.Since(r.last.HeartbeatTime.Time.Time) >= v1alpha1.HeartbeatEvery
@@ -123,10 +129,13 @@ func (r *zoneReporter) status(zone *v1alpha1.Zone) v1alpha1.ZoneStatus {
 	status := v1alpha1.ZoneStatus{
 		HeartbeatTime: r.last.HeartbeatTime, KubernetesVersion: r.last.KubernetesVersion,
 		AgentVersion: r.About.AgentVersion, MembershipAPI: r.About.MembershipAPI, Config: r.About.Config,
-		HeldOrphans: r.orphans.held.Load(), Conditions: agentsPart(zone.Status).Conditions,
+		ClusterID: cmp.Or(r.ClusterID(), zone.Status.ClusterID), HeldOrphans: r.orphans.held.Load(), Conditions: agentsPart(zone.Status).Conditions,
 		Kinds: []v1alpha1.KindStatus{}, Failures: []v1alpha1.Failure{},
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(progress.failures), mappers.Key.Compare) {
+	if !progress.oldest.IsZero() && time.Since(progress.oldest) >= lagWorthReporting {
+		status.BehindSince = &v1alpha1.Time{Time: metav1.NewTime(progress.oldest).Rfc3339Copy()}
+	}
+	for _, key := range r.failuresInOrder(progress) {
 		if status.FailureCount++; len(status.Failures) < v1alpha1.MaxFailures {
 			verdict := progress.failures[key]
 			status.Failures = append(status.Failures, v1alpha1.Failure{
@@ -151,6 +160,19 @@ func (r *zoneReporter) status(zone *v1alpha1.Zone) v1alpha1.ZoneStatus {
 		meta.SetStatusCondition(&status.Conditions, c)
 	}
 	return status
+}
+
+// failuresInOrder starts with the blocked sources that have no status, of which a reader can learn nowhere else.
+func (r *zoneReporter) failuresInOrder(progress progress) []mappers.Key {
+	var first, rest []mappers.Key
+	for _, key := range slices.SortedFunc(maps.Keys(progress.failures), mappers.Key.Compare) {
+		if _, placed := r.kinds[key.Kind].Object.(v1alpha1.Placed); !placed && progress.failures[key].State == v1alpha1.StateBlocked {
+			first = append(first, key)
+		} else {
+			rest = append(rest, key)
+		}
+	}
+	return append(first, rest...)
 }
 
 func (r *zoneReporter) conditions(zone *v1alpha1.Zone, progress progress) []metav1.Condition {

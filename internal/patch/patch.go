@@ -87,6 +87,17 @@ func Finalizer(c client.Client, obj client.Object, finalizer string) (client.Pat
 	return apply[struct{}](c, obj, metav1.ObjectMeta{UID: obj.GetUID(), Finalizers: []string{finalizer}}, nil)
 }
 
+// Whole applies all of an object.
+func Whole(c client.Client, obj client.Object) (client.Patch, error) {
+	gvk, err := c.GroupVersionKindFor(obj)
+	if err != nil {
+		return nil, err
+	}
+	obj.GetObjectKind().SetGroupVersionKind(gvk)
+	data, err := json.Marshal(obj)
+	return client.RawPatch(types.ApplyPatchType, data), err
+}
+
 // Status applies the part of the status that the client's field manager owns.
 func Status[S any](c client.Client, obj client.Object, status S) (client.Patch, error) {
 	return apply(c, obj, metav1.ObjectMeta{}, &status)
@@ -101,15 +112,17 @@ type operation struct {
 // WithoutFinalizers removes the named finalizers. An apply would miss one that
 // another manager wrote, and would take unowned ones with the last of its own.
 func WithoutFinalizers(obj client.Object, names ...string) client.Patch {
-	return without(obj, "/metadata/finalizers", "", obj.GetFinalizers(), names)
+	return Without(obj, "/metadata/finalizers", "", obj.GetFinalizers(), names)
 }
 
 // WithoutEntries removes the named zones from status.zones, which lists the given ones.
 func WithoutEntries(obj client.Object, listed []string, names ...string) client.Patch {
-	return without(obj, "/status/zones", "/name", listed, names)
+	return Without(obj, "/status/zones", "/name", listed, names)
 }
 
-func without(obj client.Object, list, field string, items, names []string) client.Patch {
+// Without removes the named items from the list at a JSON pointer. Items are the
+// list's present entries or, with a field such as "/name", that field of each.
+func Without(obj client.Object, list, field string, items, names []string) client.Patch {
 	operations := []operation{{Op: "test", Path: "/metadata/uid", Value: string(obj.GetUID())}}
 	for i, item := range slices.Backward(items) {
 		if slices.Contains(names, item) {

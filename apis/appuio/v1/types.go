@@ -25,9 +25,21 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	return nil
 }
 
+// MembershipSpec holds the members that an organization's admin has written.
+type MembershipSpec struct {
+	UserRefs []v1alpha1.UserRef `json:"userRefs,omitempty"`
+}
+
 // MembershipStatus holds the members that APPUiO's control API has resolved.
 type MembershipStatus struct {
 	ResolvedUserRefs []v1alpha1.UserRef `json:"resolvedUserRefs,omitempty"`
+}
+
+// Roster is a Team or an OrganizationMembers.
+//
+// +kubebuilder:object:generate=false
+type Roster interface {
+	Membership() (*MembershipSpec, *MembershipStatus)
 }
 
 // OrganizationMembers lists everyone in an organization.
@@ -37,11 +49,17 @@ type OrganizationMembers struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	Spec   MembershipSpec   `json:"spec,omitzero"`
 	Status MembershipStatus `json:"status,omitzero"`
 }
 
 // Members returns the organization's resolved members.
 func (m *OrganizationMembers) Members() []v1alpha1.UserRef { return m.Status.ResolvedUserRefs }
+
+// Membership returns the spec and the status, to read or change.
+func (m *OrganizationMembers) Membership() (*MembershipSpec, *MembershipStatus) {
+	return &m.Spec, &m.Status
+}
 
 // OrganizationMembersList is a list of OrganizationMembers.
 //
@@ -59,11 +77,15 @@ type Team struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	Spec   MembershipSpec   `json:"spec,omitzero"`
 	Status MembershipStatus `json:"status,omitzero"`
 }
 
 // Members returns the team's resolved members.
 func (t *Team) Members() []v1alpha1.UserRef { return t.Status.ResolvedUserRefs }
+
+// Membership returns the spec and the status, to read or change.
+func (t *Team) Membership() (*MembershipSpec, *MembershipStatus) { return &t.Spec, &t.Status }
 
 // TeamList is a list of Teams.
 //

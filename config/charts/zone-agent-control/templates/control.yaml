@@ -1,0 +1,1 @@
+{{ include "workload.deployment" (dict "root" . "command" "control" "config" .Values.config) }}

@@ -1,0 +1,1 @@
+{{ include "workload.files" (dict "root" . "pattern" "policy/*.yaml") }}

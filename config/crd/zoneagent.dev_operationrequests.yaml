@@ -1,0 +1,177 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: operationrequests.zoneagent.dev
+spec:
+  group: zoneagent.dev
+  names:
+    categories:
+    - zoneagent
+    kind: OperationRequest
+    listKind: OperationRequestList
+    plural: operationrequests
+    singular: operationrequest
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.action
+      name: Action
+      type: string
+    - jsonPath: .spec.user
+      name: User
+      type: string
+    - jsonPath: .spec.role
+      name: Role
+      type: string
+    - jsonPath: .spec.namespace
+      name: In
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          OperationRequest gives one user a role in one namespace, changes it or takes
+          it away. `zone-agent control` records it as an AccessGrant, which outlives it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the command.
+            properties:
+              action:
+                description: Action is Grant, Update or Deprive.
+                enum:
+                - Grant
+                - Update
+                - Deprive
+                type: string
+              namespace:
+                description: Namespace is the object name of one of the organization's
+                  TenantNamespaces.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+              role:
+                description: Role is Owner (admin), Manager (edit) or Developer (view).
+                  A Deprive ignores it.
+                enum:
+                - Owner
+                - Manager
+                - Developer
+                type: string
+              user:
+                description: User is the name of a User object. For a Deprive it need
+                  not exist.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+            required:
+            - action
+            - namespace
+            - user
+            type: object
+            x-kubernetes-validations:
+            - message: a request is immutable; create another
+              rule: self == oldSelf
+            - message: 'give a role: Owner, Manager or Developer'
+              rule: self.action == 'Deprive' || has(self.role)
+          status:
+            description: Status says how far it has come.
+            properties:
+              finishTime:
+                description: FinishTime is when the request became Completed or Failed.
+                format: date-time
+                maxLength: 40
+                pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                type: string
+              message:
+                description: Message says what the request waits for, or how it ended.
+                maxLength: 1024
+                type: string
+              phase:
+                description: |-
+                  Phase is Pending, Processing, Completed or Failed. Completed means that
+                  every unretired zone concerned has confirmed.
+                enum:
+                - Pending
+                - Processing
+                - Completed
+                - Failed
+                type: string
+              reason:
+                description: Reason is one word for why the request is in this phase.
+                maxLength: 63
+                type: string
+              recorded:
+                description: Recorded says that the AccessGrant has been written.
+                  It is never written again.
+                type: boolean
+              sequence:
+                description: Sequence orders the requests that were created within
+                  one second.
+                maxLength: 32
+                type: string
+              startTime:
+                description: StartTime is when the request became Processing. Without
+                  it, the request has changed nothing.
+                format: date-time
+                maxLength: 40
+                pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                type: string
+              supersededBy:
+                description: SupersededBy names a later request for the same user
+                  and namespace, whose outcome stands.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+              username:
+                description: Username is the name under which the user is granted
+                  the role.
+                maxLength: 1024
+                type: string
+              waitingFor:
+                description: WaitingFor names the zones that have not confirmed.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.user
+    - jsonPath: .spec.namespace
+    served: true
+    storage: true
+    subresources:
+      status: {}
