@@ -20,14 +20,18 @@ import (
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 )
 
-// Scheme returns a scheme that knows every type that zone-agent reads or writes.
+var builder = runtime.NewSchemeBuilder(
+	corev1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, authenticationv1.AddToScheme,
+	admissionregistrationv1.AddToScheme, apiextensionsv1.AddToScheme, userv1.Install, v1alpha1.AddToScheme, appuiov1.AddToScheme,
+)
+
+// AddToScheme registers every type that zone-agent reads or writes.
+var AddToScheme = builder.AddToScheme
+
+// Scheme returns a scheme that knows those types.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(
-		corev1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, authenticationv1.AddToScheme,
-		admissionregistrationv1.AddToScheme, apiextensionsv1.AddToScheme, userv1.Install, v1alpha1.AddToScheme, appuiov1.AddToScheme,
-	)
-	utilruntime.Must(builder.AddToScheme(scheme))
+	utilruntime.Must(AddToScheme(scheme))
 	return scheme
 })
 

@@ -100,6 +100,10 @@ func claimedGroup(in Input, name string, found *findings) (string, bool) {
 // serviceAccount returns the account, if it can be bound, and the TenantNamespace that it lives in.
 func serviceAccount(in Input, subject v1alpha1.Subject, organization string, found *findings) (Key, []rbacv1.Subject) {
 	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: string(subject.Namespace), Name: subject.Name}
+	if len(validation.IsDNS1123Subdomain(account.Name)) > 0 {
+		found.skip("service account", SubjectName(account), "no service account can have that name")
+		return Key{}, nil
+	}
 	if organization == "" {
 		if len(validation.IsDNS1123Label(account.Namespace)) > 0 {
 			found.skip("service account", SubjectName(account), "no namespace can have that name")

@@ -19,7 +19,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="self.kind == 'Organization' || has(self.name)",message="give the subject a name"
 // +kubebuilder:validation:XValidation:rule="self.kind != 'Organization' || !has(self.name)",message="an Organization subject means all its members; remove its name"
 // +kubebuilder:validation:XValidation:rule="(self.kind == 'ServiceAccount') == has(self.__namespace__)",message="give a namespace to each ServiceAccount subject, and to no other"
-// +kubebuilder:validation:XValidation:rule="!(self.kind in ['Team', 'ServiceAccount']) || !has(self.name) || (self.name.size() <= 253 && !format.dns1123Subdomain().validate(self.name).hasValue())",message="name a Team or ServiceAccount by its metadata.name: lower-case letters, digits, dashes and dots"
+// +kubebuilder:validation:XValidation:rule="!(self.kind in ['Team', 'ServiceAccount']) || !has(self.name) || (self.name.size() <= 253 && self.name.matches('^[a-z0-9.-]+$'))",message="name a Team or ServiceAccount by its metadata.name: lower-case letters, digits, dashes and dots"
 type Subject struct {
 	// Kind is Team, Organization (its members), User, Group (a claim from the
 	// identity provider) or ServiceAccount.

@@ -36,7 +36,7 @@ type Zone struct {
 
 // ZoneSpec is what the platform says about a zone, beyond its labels.
 //
-// +kubebuilder:validation:XValidation:rule="!oldSelf.retired || self.retired",message="retirement is irreversible; delete this Zone and join the cluster again"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?retired.orValue(false) || self.?retired.orValue(false)",message="retirement is irreversible; delete this Zone and join the cluster again"
 type ZoneSpec struct {
 	// Retired ends the zone for good: its finalizers are released, and its agent
 	// removes all access that it gave and keeps the namespaces.

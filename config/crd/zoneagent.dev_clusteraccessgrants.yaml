@@ -135,7 +135,7 @@ spec:
                   - message: 'name a Team or ServiceAccount by its metadata.name:
                       lower-case letters, digits, dashes and dots'
                     rule: '!(self.kind in [''Team'', ''ServiceAccount'']) || !has(self.name)
-                      || (self.name.size() <= 253 && !format.dns1123Subdomain().validate(self.name).hasValue())'
+                      || (self.name.size() <= 253 && self.name.matches(''^[a-z0-9.-]+$''))'
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: atomic

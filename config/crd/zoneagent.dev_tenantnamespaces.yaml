@@ -155,7 +155,8 @@ spec:
               rule: has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name
                 == oldSelf.name)
             - message: an existing namespace is never deleted; remove deletionPolicy
-              rule: '!self.existing || self.deletionPolicy != ''Delete'''
+              rule: '!self.?existing.orValue(false) || self.?deletionPolicy.orValue('''')
+                != ''Delete'''
           status:
             description: Status holds the zones' answers.
             properties:

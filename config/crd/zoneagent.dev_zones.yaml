@@ -80,7 +80,7 @@ spec:
             x-kubernetes-validations:
             - message: retirement is irreversible; delete this Zone and join the cluster
                 again
-              rule: '!oldSelf.retired || self.retired'
+              rule: '!oldSelf.?retired.orValue(false) || self.?retired.orValue(false)'
           status:
             description: Status is the agent's report.
             properties:

@@ -14,7 +14,7 @@ spec:
   validations:
   - message: "only a retired Zone can be deleted; set spec.retired: true and wait for its Revoked condition"
     reason: Forbidden
-    expression: oldObject.spec.retired
+    expression: oldObject.spec.retired == true
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
