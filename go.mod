@@ -3,6 +3,7 @@ module github.com/zone-agent/zone-agent
 go 1.26.3
 
 require (
+	github.com/creack/pty v1.1.18
 	github.com/go-logr/logr v1.4.3
 	github.com/onsi/ginkgo/v2 v2.34.0
 	github.com/onsi/gomega v1.44.0
