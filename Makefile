@@ -15,7 +15,7 @@ KUBE := $(CURDIR)/bin/kube
 TOOLS := $(CURDIR)/bin/tools
 CONDA = $(MICROMAMBA) create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: build binaries demo playground test soak bench generate lint verify image e2e-kind
+.PHONY: build binaries demo playground test soak planted bench generate lint verify image e2e-kind
 
 build:
 	CGO_ENABLED=0 go build -o bin/zone-agent ./cmd/zone-agent
@@ -47,7 +47,10 @@ test: binaries
 	go test -race -p 1 -timeout 25m ./...
 
 soak: binaries
-	go test -timeout 0 ./test/faults -ginkgo.v -ginkgo.timeout 24h -seeds 200
+	go test -timeout 0 ./test/faults -ginkgo.v -ginkgo.timeout 24h -agent-race=false -seeds 200
+
+planted: binaries
+	go test -timeout 0 ./test/faults -ginkgo.v -agent-race=false -seeds 20 -planted
 
 bench: binaries
 	go run ./test/bench $(BENCH)

@@ -131,7 +131,9 @@ var _ = property.Holds("A zoneSelector matches as Kubernetes' own selectors do",
 })
 
 var _ = Describe("An offer", func() {
-	memory := func(bytes int64) corev1.ResourceList { return corev1.ResourceList{"memory": *resource.NewQuantity(bytes, resource.BinarySI)} }
+	memory := func(bytes int64) corev1.ResourceList {
+		return corev1.ResourceList{"memory": *resource.NewQuantity(bytes, resource.BinarySI)}
+	}
 
 	property.Holds("is the share of what is free, rounded down and never negative", func(t *rapid.T, g Gomega) {
 		total, used, percent := rapid.Int64Range(0, 1<<55).Draw(t, "total"), rapid.Int64Range(0, 1<<55).Draw(t, "used"), rapid.IntRange(0, 100).Draw(t, "percent")

@@ -2,9 +2,10 @@ package engine
 
 import (
 	"maps"
+	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
@@ -61,9 +62,7 @@ func compare(desired []mappers.Object, owned []client.Object, existing func(mapp
 			changes.update(have, want, now)
 		}
 	}
-	for _, have := range surplus {
-		changes.remove(have)
-	}
+	changes.remove(slices.Collect(maps.Values(surplus))...)
 	return changes
 }
 
@@ -95,25 +94,35 @@ func (c *Changes) update(have, want client.Object, now time.Time) {
 	}
 }
 
-// remove ends an object. A namespace is only let go, and what a finalizer would keep alive is emptied first.
-func (c *Changes) remove(have client.Object) {
-	_, isNamespace := have.(*corev1.Namespace)
-	var after client.Object
-	switch {
-	case remnant(have):
-		return
-	case isNamespace:
-		after = mappers.Copy(have)
-		mappers.Unstamp(after)
-	case len(have.GetFinalizers()) > 0 && givesAccess(have):
-		after = mappers.Copy(have)
-		emptyContent(after)
-		if stamp, lost := after.GetAnnotations()[mappers.RememberedStamp]; lost {
-			after.GetAnnotations()[v1alpha1.SourceAnnotation] = stamp
-			delete(after.GetAnnotations(), mappers.RememberedStamp)
+// remove ends objects. A namespace is only let go, and what a finalizer would keep alive is emptied first.
+func (c *Changes) remove(objects ...client.Object) {
+	// The API server refuses to empty a binding whose role is gone, so such a role stays until then.
+	pinnedTo := map[string]bool{}
+	for _, have := range objects {
+		if len(have.GetFinalizers()) > 0 && givesAccess(have) {
+			pinnedTo[mappers.RoleRef(have).Name] = true
 		}
 	}
-	c.Removals = append(c.Removals, Change{Before: have, After: after})
+	for _, have := range objects {
+		_, isRole := have.(*rbacv1.ClusterRole)
+		needed := isRole && pinnedTo[have.GetName()]
+		var after client.Object
+		switch {
+		case remnant(have), needed && !givesAccess(have):
+			continue
+		case isNamespace(have):
+			after = mappers.Copy(have)
+			mappers.Unstamp(after)
+		case needed, len(have.GetFinalizers()) > 0 && givesAccess(have):
+			after = mappers.Copy(have)
+			emptyContent(after)
+			if stamp, lost := after.GetAnnotations()[mappers.RememberedStamp]; lost {
+				after.GetAnnotations()[v1alpha1.SourceAnnotation] = stamp
+				delete(after.GetAnnotations(), mappers.RememberedStamp)
+			}
+		}
+		c.Removals = append(c.Removals, Change{Before: have, After: after})
+	}
 }
 
 // optionalAnnotations are the agent's own, and must go from an object whose desired form lacks them.

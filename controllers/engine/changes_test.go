@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,7 +37,7 @@ func rightsAt(at time.Time, objects []client.Object) []mappers.Right {
 	return mappers.Rights(slices.DeleteFunc(slices.Clone(objects), func(obj client.Object) bool { return mappers.Expired(obj, at) }))
 }
 
-var _ = Describe("A plan", func() {
+var _ = ginkgo.Describe("A plan", func() {
 	property.Holds("first only takes away, then ends at what is wanted, and then has nothing to do", func(t *rapid.T, g Gomega) {
 		zone, wanted := bindings.Draw(t, "zone"), bindings.Draw(t, "wanted")
 		var desired []mappers.Object

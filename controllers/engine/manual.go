@@ -34,37 +34,39 @@ func (s *Snapshot) Missing() []mappers.Key {
 // Pruning returns the changes that remove the access of the missing sources.
 func (s *Snapshot) Pruning() []Change {
 	c, _ := s.engine.census()
-	return s.eachOwned(func(changes *Changes, obj client.Object, owner mappers.Key) {
+	var changes Changes
+	changes.remove(slices.DeleteFunc(s.owned(), func(obj client.Object) bool {
+		owner, _ := mappers.Owner(obj)
 		// A role only lists what it rests on. The agent shortens the list by itself.
 		_, isRole := obj.(*rbacv1.ClusterRole)
-		if c.missing.Has(owner) || (!isRole && c.missing.HasAny(mappers.Via(obj)...)) {
-			changes.remove(obj)
-		}
-	})
+		return !c.missing.Has(owner) && (isRole || !c.missing.HasAny(mappers.Via(obj)...))
+	})...)
+	return changes.Removals
 }
 
 // Leaving returns the changes that remove all that the agent gave or, with keepAccess, only its stamps.
 func (s *Snapshot) Leaving(keepAccess bool) []Change {
-	return s.eachOwned(func(changes *Changes, obj client.Object, _ mappers.Key) {
+	var changes Changes
+	var ending []client.Object
+	for _, obj := range s.owned() {
 		// Without an agent, nothing would ever end what is meant to expire.
 		if !keepAccess || remnant(obj) || !mappers.Expiry(obj).IsZero() {
-			changes.remove(obj)
-			return
+			ending = append(ending, obj)
+			continue
 		}
 		kept := mappers.Copy(obj)
 		mappers.Unstamp(kept)
 		changes.Removals = append(changes.Removals, Change{Before: obj, After: kept})
-	})
+	}
+	changes.remove(ending...)
+	return changes.Removals
 }
 
-func (s *Snapshot) eachOwned(visit func(*Changes, client.Object, mappers.Key)) []Change {
-	var changes Changes
-	for _, obj := range s.Local() {
-		if owner, ours := mappers.Owner(obj); ours {
-			visit(&changes, obj, owner)
-		}
-	}
-	return changes.Removals
+func (s *Snapshot) owned() []client.Object {
+	return slices.DeleteFunc(s.Local(), func(obj client.Object) bool {
+		_, ours := mappers.Owner(obj)
+		return !ours
+	})
 }
 
 // Apply makes in the zone the changes that plan returns, until it returns none.

@@ -147,12 +147,10 @@ func (e *Engine) ended(owned []client.Object, now time.Time) Changes {
 		return k != nil && source != nil && mappers.Terminating(source) && controllerutil.ContainsFinalizer(source, k.Finalizer)
 	}
 	var changes Changes
-	for _, obj := range owned {
+	changes.remove(slices.DeleteFunc(slices.Clone(owned), func(obj client.Object) bool {
 		owner, _ := mappers.Owner(obj)
-		if mappers.Expired(obj, now) || slices.ContainsFunc(mappers.Via(obj), waits) || (waits(owner) && !isNamespace(obj)) {
-			changes.remove(obj)
-		}
-	}
+		return !mappers.Expired(obj, now) && !slices.ContainsFunc(mappers.Via(obj), waits) && (!waits(owner) || isNamespace(obj))
+	})...)
 	return changes
 }
 

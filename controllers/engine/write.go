@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,9 +38,21 @@ func (p *pass) remove(ctx context.Context) error {
 				return err
 			}
 		}
-		return p.apply(ctx, slots, change)
+		err := p.apply(ctx, slots, change)
+		// A binding that cannot be narrowed can still be deleted.
+		if unbindable(err) && len(change.Before.GetFinalizers()) == 0 {
+			return p.apply(ctx, slots, Change{Before: change.Before})
+		}
+		return err
 	})
 }
+
+// unbindable reports whether the server refuses any write of a binding, because its role is missing or the agent may not bind it.
+func unbindable(err error) bool {
+	return errors.Is(err, errNoRole) || (apierrors.IsForbidden(err) && strings.Contains(err.Error(), "is attempting to grant RBAC permissions"))
+}
+
+var errNoRole = errors.New("its ClusterRole does not exist; create that, or remove the binding's finalizers")
 
 // add makes the additions stage by stage.
 func (p *pass) add(ctx context.Context) error {
@@ -125,7 +138,7 @@ func (p *pass) each(changes []Change, limit int, write func(Change) error) error
 // refused reports whether the server has said that it changed nothing, for a reason that a fresh read would not alter.
 func refused(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsUnauthorized(err) ||
-		apierrors.IsTooManyRequests(err) || apierrors.IsRequestEntityTooLargeError(err) || errors.Is(err, errMutated)
+		apierrors.IsTooManyRequests(err) || apierrors.IsRequestEntityTooLargeError(err) || errors.Is(err, errMutated) || errors.Is(err, errNoRole)
 }
 
 var errMutated = errors.New("an admission controller changes what the agent writes; exempt objects labelled app.kubernetes.io/managed-by=zone-agent")
@@ -163,7 +176,9 @@ func (e *Engine) apply(ctx context.Context, slots slots, change Change) error {
 		return nil
 	})
 	e.metrics.countWrite("local", key.Kind, verb, err)
-	if apierrors.IsNotFound(err) && change.Before != nil && f.State().Current() {
+	if role := mappers.RoleRef(either(change.Before, change.After)).Name; role != "" && change.After != nil && lacks(err, "clusterroles", role) {
+		err = errNoRole
+	} else if apierrors.IsNotFound(err) && change.Before != nil && f.State().Current() {
 		return errRaced
 	}
 	return failedTo(verb+" "+key.String(), err)
@@ -198,13 +213,10 @@ func (e *Engine) refresh(ctx context.Context, key mappers.Key) error {
 	err := f.removeSlots.do(ctx, func(request context.Context) error {
 		return e.local.Live.Get(request, client.ObjectKey{Namespace: key.Namespace, Name: key.Name}, obj)
 	})
-	var status apierrors.APIStatus
 	switch {
 	case err == nil:
 		f.Read(ctx, obj)
-	// A server that does not serve the kind answers 404 too, but not in its own words.
-	case apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && errors.As(err, &status) &&
-		cmp.Or(status.Status().Details, &metav1.StatusDetails{}).Name == key.Name:
+	case lacks(err, strings.ToLower(string(key.Kind))+"s", key.Name):
 		if kept != nil {
 			f.Deleted(kept)
 		}
@@ -212,6 +224,17 @@ func (e *Engine) refresh(ctx context.Context, key mappers.Key) error {
 		return err
 	}
 	return nil
+}
+
+// lacks reports whether the server says that one object does not exist. A
+// server that does not serve its kind answers 404 too, but not in its own words.
+func lacks(err error, resource, name string) bool {
+	var status apierrors.APIStatus
+	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
+		return false
+	}
+	details := cmp.Or(status.Status().Details, &metav1.StatusDetails{})
+	return details.Kind == resource && details.Name == name
 }
 
 // actionError is a failed request, in words that do not vary between retries.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +50,7 @@ func Start(ctx context.Context, options Options) (*Fleet, error) {
 	silence()
 	f := &Fleet{Options: options}
 	var group errgroup.Group
+	group.SetLimit(2 * runtime.NumCPU())
 	group.Go(func() error { return f.startControl(ctx) })
 	for _, o := range options.Zones {
 		zone := &Zone{ZoneOptions: o, fleet: f}

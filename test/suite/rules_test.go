@@ -163,6 +163,9 @@ func ownershipRules(m mirrored) {
 			m.expect(true)
 			return
 		}
+		if m.kind == "Tenant" { // The earlier Tenant's namespace is not this one's.
+			annotate(east, Namespace(org+"-web"), "zoneagent.dev/adopt", org)
+		}
 		annotate(east, foreign, "zoneagent.dev/adopt", org)
 		m.expect(true)
 		Expect(read(east, foreign).GetUID()).To(Equal(foreign.GetUID()))

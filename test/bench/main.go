@@ -1,0 +1,86 @@
+// Command bench times zone-agent beside the floor: a bare parallel client that
+// makes only the necessary writes. It rewrites the table and the chart in docs/.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/zone-agent/zone-agent/apis"
+	"github.com/zone-agent/zone-agent/test/harness"
+)
+
+const usualDelay = 40 * time.Millisecond
+
+type scenario struct {
+	name, title string
+	run         func(*bench)
+}
+
+var scenarios = []scenario{
+	{"teams-1k", "1,000 teams", teams{count: 1000, perOrganization: 50, delay: usualDelay, syncGoal: 1.5, backlogGoal: 10}.run},
+	{"teams-10k", "10,000 teams", teams{count: 10000, perOrganization: 50, delay: usualDelay, syncGoal: 1.25, backlogGoal: 5, full: true}.run},
+	{"appuio-10k", "10,000 teams in appuio.io", teams{
+		count: 10000, perOrganization: 50, delay: usualDelay, syncGoal: 1.25, backlogGoal: 5, full: true, api: apis.MembershipAPPUiO,
+	}.run},
+	{"one-organization", "2,000 teams in one organization", teams{count: 2000, perOrganization: 2000, delay: usualDelay}.run},
+	{"tiny-organizations", "2,000 organizations of one team", teams{count: 2000, perOrganization: 1, delay: usualDelay}.run},
+	{"far", "2,000 teams, 200 ms away", teams{count: 2000, perOrganization: 50, delay: 200 * time.Millisecond}.run},
+	{"grants-500", "200 namespaces, 500 grants", grants{organizations: 10, namespaces: 20, teams: 10, grants: 50}.run},
+	{"grants-5k", "2,000 namespaces, 5,000 grants", grants{organizations: 100, namespaces: 20, teams: 10, grants: 50, goal: 1.5}.run},
+	{"one-team", "One team in 2,000 grants", grants{organizations: 1, namespaces: 200, teams: 1, grants: 2000}.run},
+	{"whole-zone", "ResourceRequests and ClusterAccessGrants", wholeZone},
+	{"requests", "Requests", requests},
+	{"retirement", "Retiring a zone with 10,000 finalizers", retirement},
+	{"offers", "500 nodes, 20,000 pods", offers},
+	{"commands-1k", "Commands: 1,000 teams, 500 grants, 10 Zones", commands{organizations: 20, zones: 10}.run},
+	{"commands-10k", "Commands: 10,000 teams, 5,000 grants, 100 Zones", commands{organizations: 200, zones: 100, goal: 2}.run},
+	{"recovery", "Waiting and recovery, 1,000 teams", recovery},
+	{"agents-1", "Control cluster: 1 agent, 500 teams", load(1)},
+	{"agents-5", "Control cluster: 5 agents, 500 teams", load(5)},
+	{"agents-20", "Control cluster: 20 agents, 500 teams", load(20)},
+}
+
+var profile = flag.Bool("profile", false, "write a CPU profile of each first sync to bin/bench")
+
+func main() {
+	only := flag.String("only", "", "run only the scenarios whose names match this regular expression")
+	flag.Parse()
+	if err := run(*only); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(only string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	picked, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	binary, err := harness.Build("zone-agent-bench", "-tags=netgo,osusergo")
+	if err != nil {
+		return err
+	}
+	for _, s := range scenarios {
+		if !picked.MatchString(s.name) {
+			continue
+		}
+		fmt.Printf("\n%s (%s)\n", s.title, s.name)
+		b := &bench{ctx: ctx, name: s.name, binary: binary}
+		if err := b.try(s.run); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if err := save(s.name, b.rows); err != nil {
+			return err
+		}
+	}
+	return publish()
+}
