@@ -13,6 +13,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/printers"
 	"k8s.io/client-go/rest"
@@ -24,6 +25,7 @@ import (
 	"github.com/zone-agent/zone-agent/apis"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/internal/patch"
 )
 
@@ -32,6 +34,9 @@ const (
 	minTokenLife = 10 * time.Minute
 	maxTokenLife = 30 * 24 * time.Hour
 )
+
+// confinementPolicy is in config/policy/control.
+const confinementPolicy = "zone-agent-confinement"
 
 func newJoin() *cobra.Command {
 	cmd := &cobra.Command{
@@ -54,7 +59,7 @@ func newJoin() *cobra.Command {
 		if *life < minTokenLife || *life > maxTokenLife {
 			return fmt.Errorf("token-life: %s is not between %s and %s", *life, minTokenLife, maxTokenLife)
 		}
-		objects := zoneManifests(args[0], *zoneLabels)
+		objects := append([]client.Object{&v1alpha1.Zone{ObjectMeta: metav1.ObjectMeta{Name: args[0], Labels: *zoneLabels}}}, fleet.Identity(args[0])...)
 		if *dryRun {
 			return printManifests(cmd.OutOrStdout(), objects, output.format)
 		}
@@ -72,7 +77,7 @@ func newJoin() *cobra.Command {
 	})
 }
 
-// join makes the Zone, which comes first, and the objects that go when it does.
+// join makes the Zone, which comes first, and its identity.
 func join(ctx context.Context, control *clustersource.Connection, objects []client.Object, life time.Duration) (string, error) {
 	c, zone := client.WithFieldOwner(control.Live, "zone-agent-join"), &v1alpha1.Zone{}
 	if err := checkConfinement(ctx, c); err != nil {
@@ -93,10 +98,7 @@ func join(ctx context.Context, control *clustersource.Connection, objects []clie
 		return "", fmt.Errorf("make the Zone: %w", err)
 	}
 	for _, obj := range objects[1:] {
-		apply, err := client.Patch(nil), controllerutil.SetOwnerReference(zone, obj, c.Scheme())
-		if err == nil {
-			apply, err = patch.Whole(c, obj)
-		}
+		apply, err := patch.Whole(c, obj)
 		if err == nil {
 			_, err = patch.Send(ctx, c, obj, "", apply)
 		}
@@ -110,7 +112,7 @@ func join(ctx context.Context, control *clustersource.Connection, objects []clie
 // checkConfinement refuses a control cluster in which a zone's credential could edit any object.
 func checkConfinement(ctx context.Context, c client.Client) error {
 	binding, key := &admissionv1.ValidatingAdmissionPolicyBinding{}, client.ObjectKey{Name: confinementPolicy}
-	err := cmp.Or(c.Get(ctx, key, &admissionv1.ValidatingAdmissionPolicy{}), c.Get(ctx, key, binding), c.Get(ctx, client.ObjectKey{Name: zoneRole}, &rbacv1.ClusterRole{}))
+	err := cmp.Or(c.Get(ctx, key, &admissionv1.ValidatingAdmissionPolicy{}), c.Get(ctx, key, binding), c.Get(ctx, client.ObjectKey{Name: fleet.ZoneRole}, &rbacv1.ClusterRole{}))
 	if err == nil && (binding.Spec.PolicyName != confinementPolicy || !slices.Contains(binding.Spec.ValidationActions, admissionv1.Deny)) {
 		err = errors.New("its binding does not deny")
 	} else if !apierrors.IsNotFound(err) {

@@ -56,7 +56,7 @@ func (r retirement) retiredHolders(ctx context.Context, obj client.Object) []rec
 func (r retirement) Reconcile(ctx context.Context, zone *v1alpha1.Zone) (reconcile.Result, error) {
 	var err error
 	if zone.Spec.Retired {
-		err = r.release(ctx, zone)
+		err = r.retire(ctx, zone)
 	}
 	switch {
 	case err != nil:
@@ -71,12 +71,24 @@ func (r retirement) Reconcile(ctx context.Context, zone *v1alpha1.Zone) (reconci
 	return reconcile.Result{}, client.IgnoreNotFound(err)
 }
 
-// release goes on past an object that fails, so that one cannot keep the others.
-func (r retirement) release(ctx context.Context, zone *v1alpha1.Zone) error {
+// retire releases what a retired zone holds and, once its Zone is deleted, ends its credential.
+func (r retirement) retire(ctx context.Context, zone *v1alpha1.Zone) error {
 	// The cache must not be taken for a Zone of the same name that has joined since.
 	if now, err := find[v1alpha1.Zone](ctx, r.live, "", zone.Name); now == nil || now.UID != zone.UID {
 		return err
 	}
+	if mappers.Terminating(zone) {
+		for _, obj := range fleet.Identity(zone.Name) {
+			if err := r.Delete(ctx, obj); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("end the zone's credential: %w", err)
+			}
+		}
+	}
+	return r.release(ctx, zone)
+}
+
+// release goes on past an object that fails, so that one cannot keep the others.
+func (r retirement) release(ctx context.Context, zone *v1alpha1.Zone) error {
 	kinds := fleet.Kinds(apis.MembershipOwn)
 	if zone.Status.MembershipAPI != string(apis.MembershipOwn) {
 		kinds = append(kinds, slices.DeleteFunc(fleet.Kinds(apis.MembershipAPPUiO), func(k fleet.Kind) bool { return !fleet.IsRoster(k.Name) })...)

@@ -83,7 +83,7 @@ func (p *pass) followUp(in lane, failedStep step, err error) followUp {
 		next.settle = in == revokeLane && !raced(err) // It tells the author.
 	case unfinished && in == revokeLane && p.next > stepRemove:
 		next.settle = true
-	case unfinished:
+	case unfinished, len(p.record.doubts) > 0: // No event need follow a doubt.
 		next.wake = time.Millisecond
 	case p.next == stepDone:
 		p.record.retries = 0

@@ -20,7 +20,7 @@ const intruder = "intruder"
 
 // disturb starts a fault, or ends those of one zone. It draws the same numbers whatever state the clusters are in.
 func (r *run) disturb() {
-	zone, status := pick(r, clusters.Zones), pick(r, []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusInternalServerError, harness.LoseAnswer})
+	zone, status := pick(r, clusters.Zones), pick(r, []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusInternalServerError, harness.LoseAnswer, harness.LateAnswer})
 	chance := r.Uint64()
 	switch n := r.IntN(80); {
 	case n < 14:
@@ -70,7 +70,7 @@ func (r *run) disturb() {
 // failing lets one call in so many pass. It spares the election, whose loss only ends the process.
 func failing(status, passOneIn int) harness.Fault {
 	return func(c harness.Call) int {
-		if c.Resource == "leases" || rand.IntN(passOneIn) == 0 || (status == harness.LoseAnswer && !c.Writes()) {
+		if c.Resource == "leases" || rand.IntN(passOneIn) == 0 || (status < 0 && !c.Writes()) {
 			return harness.Pass
 		}
 		return status

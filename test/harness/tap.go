@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -40,6 +41,8 @@ const (
 	Pass = 0
 	// LoseAnswer makes the call, and then breaks the stream.
 	LoseAnswer = -1
+	// LateAnswer makes the call, and answers only after a watch has told of it.
+	LateAnswer = -2
 )
 
 // Tap stands before an API server. It records the calls, and can hold or fail them.
@@ -79,6 +82,13 @@ func NewTap(plane *Plane) (*Tap, error) {
 		case LoseAnswer:
 			proxy.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
+		case LateAnswer:
+			answer := httptest.NewRecorder()
+			proxy.ServeHTTP(answer, r)
+			time.Sleep(200 * time.Millisecond)
+			maps.Copy(w.Header(), answer.Header())
+			w.WriteHeader(answer.Code)
+			_, _ = answer.Body.WriteTo(w) // The client may have gone.
 		default:
 			refuse(w, call, fate)
 		}

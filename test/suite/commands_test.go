@@ -57,7 +57,7 @@ var _ = Describe("The operator's commands", func() {
 		settle()
 		silence(west)
 		Eventually(func() string { return clusters.CLI("status").Stdout }).Should(And(
-			MatchRegexp(`east +Ready +\S+ +v1\.\S+ +\d+s ago +0s +\d+ +1\n`), MatchRegexp(`west +Silent .* unknown`), ContainSubstring("east: Team/"+org+"/taken is Blocked")))
+			MatchRegexp(`east +Ready +\S+ +v1\.\S+ +\d+s ago +0s +\d+ +2\n`), MatchRegexp(`west +Silent .* unknown`), ContainSubstring("east: Team/"+org+"/taken is Blocked")))
 		var summaries []struct {
 			Zone     string
 			Ready    bool

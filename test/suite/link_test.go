@@ -102,7 +102,7 @@ var _ = Describe("The link to the control cluster", func() {
 			cause      string
 		}{
 			{[]byte("{not yaml"), "yaml"},
-			{kubeconfigFor(east.Link.Address, clientcmdapi.AuthInfo{Token: "wrong"}), "credentials"},
+			{kubeconfigFor(east.Link.Address, clientcmdapi.AuthInfo{Token: "wrong"}), "Unauthorized"},
 			{kubeconfigFor(east.Link.Address, clientcmdapi.AuthInfo{Token: weak}), "no permission to read"},
 		} {
 			mountCredential(east, broken.kubeconfig)

@@ -30,7 +30,9 @@ func operate(what v1alpha1.Action, user string, role v1alpha1.OperationRole) *v1
 func complete(requests ...v1alpha1.Request) {
 	GinkgoHelper()
 	for _, request := range requests {
-		Eventually(progress(request)).WithPolling(10 * time.Millisecond).Should(HaveField("Phase", v1alpha1.PhaseCompleted))
+		Eventually(progress(request)).WithPolling(10*time.Millisecond).Should(HaveField("Phase", v1alpha1.PhaseCompleted), func() string {
+			return progress(request)().Message
+		})
 	}
 }
 

@@ -3,6 +3,7 @@ package suite_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -19,10 +20,12 @@ import (
 	. "github.com/zone-agent/zone-agent/test/objects"
 )
 
+// No spec measures time. This only bounds a failure, and is generous for a busy machine.
+var patience = flag.Duration("patience", time.Minute, "how long a spec waits for what it expects")
+
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	// No spec measures time. This only bounds a failure, and is generous for a busy machine.
-	SetDefaultEventuallyTimeout(time.Minute)
+	SetDefaultEventuallyTimeout(*patience)
 	SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
 	SetDefaultConsistentlyDuration(600 * time.Millisecond)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
@@ -61,7 +64,9 @@ var _ = BeforeSuite(func() {
 // Each spec starts with healthy zones and no sources, because the orphan hold counts all of them.
 var _ = BeforeEach(func() {
 	Expect(clusters.StartAll(ctx)).To(Succeed())
-	settle()
+	if err := InterceptGomegaFailure(func() { settle() }); err != nil {
+		AbortSuite("an earlier spec has left the clusters broken: " + err.Error())
+	}
 	orgs, org = nil, ""
 	org = newOrganization()
 	// This runs after the spec's own clean-up.

@@ -203,6 +203,8 @@ var _ = Describe("Workloads", func() {
 		stubborn.Finalizers = []string{pin}
 		plant(west, stubborn)
 		DeferCleanup(setPin, west, stubborn, false)
+		By("also when the watch tells of the delete before its answer does")
+		west.Agent.Tap.Inject(failing(harness.LateAnswer, "namespaces", "delete"))
 		remove(source)
 		Eventually(now(control, source)).Should(BeNil())
 		for _, zone := range zones {

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,9 +32,6 @@ func retire(zone *harness.Zone) {
 		object := &v1alpha1.Zone{ObjectMeta: Meta("", zone.Name)}
 		remove(object)
 		Eventually(now(control, object)).Should(BeNil())
-		Eventually(func() error {
-			return control.Kubectl("get", "serviceaccount", zone.Name, "-n", v1alpha1.ZonesNamespace).Err()
-		}).ShouldNot(Succeed())
 		Expect(zone.Join()).To(Succeed())
 	})
 }
@@ -156,7 +154,9 @@ var _ = Describe("A Zone", func() {
 		Expect(alive(north, web)() && alive(north, org+"-old")()).To(BeTrue())
 		Expect(clusters.CLI("wait", "team/devs", "-n", org)).To(exit(0))
 
-		By("ending its credential with the Zone")
+		By("ending its credential with the Zone, which is all that control may delete")
+		Expect(as(control.Cluster, "system:serviceaccount:zone-agent:zone-agent-control").Delete(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: Meta("", "cluster-admin")}, client.DryRunAll)).
+			To(deniedBy("only a zone's ClusterRoleBinding"))
 		own, err := harness.Connect(north.Credential)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(own.List(ctx, &v1alpha1.TeamList{})).To(Succeed())
@@ -173,9 +173,6 @@ var _ = Describe("The CRDs", func() {
 		}
 		Expect(clusters.InstallControl()).To(Succeed())
 		for _, zone := range zones {
-			// The garbage collector must be done with the identity that the old Zone owned.
-			Expect(control.Kubectl("delete", "serviceaccount,role,rolebinding", zone.Name, "-n", v1alpha1.ZonesNamespace, "--ignore-not-found")).To(exit(0))
-			Expect(control.Kubectl("delete", "clusterrolebinding", "zone-agent-zone:"+zone.Name, "--ignore-not-found")).To(exit(0))
 			Eventually(func() error { return zone.Join() }).Should(Succeed())
 		}
 	}

@@ -23,5 +23,27 @@
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+# To end a deleted Zone's credential. The policy zone-agent-control-confinement allows no other.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings]
+  verbs: [delete]
 {{- end }}
 {{- include "workload.rbac" (dict "root" . "clusterRules" (include "zone-agent-control.rules" .)) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {namespace: zone-agent-zones, name: "zone-agent:control"}
+rules:
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [delete]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [roles, rolebindings]
+  verbs: [delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {namespace: zone-agent-zones, name: "zone-agent:control"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "zone-agent:control"}
+subjects:
+- {kind: ServiceAccount, namespace: {{ .Release.Namespace }}, name: {{ .Chart.Name }}}

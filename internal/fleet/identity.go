@@ -1,4 +1,4 @@
-package main
+package fleet
 
 import (
 	corev1 "k8s.io/api/core/v1"
@@ -9,24 +9,23 @@ import (
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 )
 
-// These are in config/policy/control.
 const (
-	zoneRole          = "zone-agent-zone"
-	confinementPolicy = "zone-agent-confinement"
+	// ZoneRole is in config/policy/control.
+	ZoneRole = "zone-agent-zone"
 	// zoneUserPrefix, followed by its name, is a zone that signs in with a certificate or OIDC.
 	zoneUserPrefix = "zoneagent:zone:"
 )
 
-// zoneManifests returns a Zone, then its identity in the control cluster.
-func zoneManifests(name string, labels map[string]string) []client.Object {
+// Identity returns what makes a zone's credential work in the control cluster. The Zone does not own
+// these: a restored backup or a deleted CRD would have them collected while the agent still needs them.
+func Identity(name string) []client.Object {
 	own := metav1.ObjectMeta{Namespace: v1alpha1.ZonesNamespace, Name: name}
 	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: own.Namespace, Name: name}
 	return []client.Object{
-		&v1alpha1.Zone{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}},
 		&corev1.ServiceAccount{ObjectMeta: own, AutomountServiceAccountToken: new(false)},
 		&rbacv1.ClusterRoleBinding{
-			ObjectMeta: metav1.ObjectMeta{Name: zoneRole + ":" + name},
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: zoneRole},
+			ObjectMeta: metav1.ObjectMeta{Name: ZoneRole + ":" + name},
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: ZoneRole},
 			Subjects:   []rbacv1.Subject{account, {APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: zoneUserPrefix + name}},
 		},
 		// To renew its token.
