@@ -1,10 +1,14 @@
 package clustersource
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -33,14 +37,14 @@ func (f *feed) Update(item any) error { return f.event(item, false) }
 func (f *feed) Delete(item any) error { return f.event(item, true) }
 func (f *feed) Resync() error         { return nil }
 
-// Transformer trims the objects of a streamed list while the reflector collects them.
+// Transformer packs the objects of a streamed list while the reflector collects them.
 func (f *feed) Transformer() toolscache.TransformFunc {
 	return func(item any) (any, error) {
 		obj, err := asObject(item)
 		if err != nil {
 			return nil, err
 		}
-		return f.trim(obj), nil
+		return f.wrap(obj), nil
 	}
 }
 
@@ -92,12 +96,6 @@ func (f *feed) Replace(items []any, resourceVersion string) error {
 	if f.State().From == nil {
 		origin = FirstList
 	}
-	before := make(map[types.NamespacedName]client.Object)
-	for key := range changes {
-		if kept := f.table.get(key); kept != nil {
-			before[key] = kept
-		}
-	}
 
 	f.options.Observer.Restarted()
 	// Between the two stores nobody may combine the new list with what the old state promised.
@@ -105,8 +103,8 @@ func (f *feed) Replace(items []any, resourceVersion string) error {
 	f.table.setAll(changes)
 	f.version = version
 	f.state.Store(&State{From: f.connection, Absent: f.absent, following: f.following})
-	for key, after := range changes {
-		f.options.Observer.Changed(before[key], after, origin)
+	for _, c := range changes {
+		f.options.Observer.Changed(unpack(c.before), unpack(c.after), origin)
 	}
 	f.options.Observer.StateChanged()
 	f.options.Observer.Advanced(version)
@@ -114,41 +112,44 @@ func (f *feed) Replace(items []any, resourceVersion string) error {
 	return nil
 }
 
-// differences returns what a list changes. A nil object is a deletion.
-func (f *feed) differences(items []any, version uint64) (map[types.NamespacedName]client.Object, error) {
-	changes := make(map[types.NamespacedName]client.Object, len(items))
-	for _, kept := range f.table.list() {
-		changes[client.ObjectKeyFromObject(kept)] = nil
+// differences returns what a list changes, in the order of the keys.
+func (f *feed) differences(items []any, version uint64) ([]change, error) {
+	var changes []change
+	// Writes made while the list was on its way are newer than it.
+	settled := sets.New[types.NamespacedName]()
+	for key, known := range f.ahead {
+		if known.version > version {
+			settled.Insert(key)
+		}
 	}
-	stillDeleted := map[types.NamespacedName]bool{}
+	unlisted := sets.New(f.table.keys()...)
 	for _, item := range items {
 		obj, err := asObject(item)
 		if err != nil {
 			return nil, err
 		}
 		key := client.ObjectKeyFromObject(obj)
-		kept := f.table.get(key)
-		switch {
-		case obj.GetUID() == f.ahead[key].deleted && obj.GetUID() != "":
-			stillDeleted[key] = true
-		case kept != nil && kept.GetUID() == obj.GetUID() && Version(kept) == Version(obj):
-			delete(changes, key)
-		default:
-			obj = f.trim(obj)
-			if kept != nil && f.options.Admit != nil {
-				f.options.Admit(kept, obj)
-			}
-			changes[key] = obj
+		if unlisted.Delete(key); obj.GetUID() == f.ahead[key].deleted && obj.GetUID() != "" {
+			settled.Insert(key)
 		}
-	}
-	// Writes made while the list was on its way are newer than it.
-	for key, known := range f.ahead {
-		if known.version > version || stillDeleted[key] {
-			delete(changes, key)
-		} else {
-			delete(f.ahead, key)
+		c := change{key: key, before: f.table.packed(key), after: f.wrap(obj).Packed}
+		if settled.Has(key) || c.before == c.after || (c.before != nil && sameVersion(c.before.Unpack(), obj)) {
+			continue
 		}
+		if c.before != nil && f.options.Admit != nil {
+			incoming := c.after.Unpack().DeepCopyObject().(client.Object) //nolint:forcetypeassert // A copy has the original's type.
+			f.options.Admit(c.before.Unpack(), incoming)
+			c.after = f.table.pack(incoming)
+		}
+		changes = append(changes, c)
 	}
+	for key := range unlisted.Difference(settled) {
+		changes = append(changes, change{key: key, before: f.table.packed(key)})
+	}
+	maps.DeleteFunc(f.ahead, func(key types.NamespacedName, _ foreknown) bool { return !settled.Has(key) })
+	slices.SortFunc(changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Name, b.key.Name))
+	})
 	return changes, nil
 }
 

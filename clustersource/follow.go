@@ -155,7 +155,7 @@ func (r *Replica) listWatch(connection *Connection) toolscache.ListerWatcher {
 	}
 }
 
-// listPage trims each page as it comes, so that a whole list is never in memory untrimmed.
+// listPage packs each page as it comes, so that a whole list is never in memory as it was sent.
 func (r *Replica) listPage(ctx context.Context, connection *Connection, options metav1.ListOptions) (*metainternalversion.List, error) {
 	list, _, err := connection.newList(r.options.Object)
 	if err == nil {
@@ -168,7 +168,7 @@ func (r *Replica) listPage(ctx context.Context, connection *Connection, options 
 	return page, meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
 		obj, err := asObject(item)
 		if err == nil {
-			page.Items = append(page.Items, r.trim(obj))
+			page.Items = append(page.Items, r.wrap(obj))
 		}
 		return err
 	})

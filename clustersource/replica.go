@@ -2,6 +2,7 @@ package clustersource
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -57,8 +58,10 @@ type ReplicaOptions struct {
 	Fields   fields.Selector
 	Presence Presence
 	Indexes  map[string]Index
-	// Trim, if set, returns what to keep of an object. It may get its own results again.
+	// Trim, if set, returns what to keep of an object.
 	Trim func(client.Object) client.Object
+	// Pack, if set, keeps each object in less memory, at the price of unpacking it for each read.
+	Pack func(client.Object) Packed
 	// Admit, if set, may edit a version of an object that the process did not
 	// knowingly write, before it replaces the kept one.
 	Admit    func(kept, incoming client.Object)
@@ -92,7 +95,7 @@ type foreknown struct {
 
 // NewReplica returns an empty replica. Follow or Load fills it.
 func NewReplica(options ReplicaOptions) *Replica {
-	r := &Replica{options: options, table: newTable(options.Indexes), ahead: map[types.NamespacedName]foreknown{}}
+	r := &Replica{options: options, table: newTable(options.Indexes, options.Pack), ahead: map[types.NamespacedName]foreknown{}}
 	r.state.Store(&State{})
 	return r
 }
@@ -121,14 +124,24 @@ func (r *Replica) State() *State { return r.state.Load() }
 func (r *Replica) Get(key types.NamespacedName) client.Object { return r.table.get(key) }
 
 // List returns every object, in no order.
-func (r *Replica) List() []client.Object { return r.table.list() }
+func (r *Replica) List() []client.Object { return slices.Collect(r.All) }
+
+// All is List, one object at a time.
+func (r *Replica) All(yield func(client.Object) bool) { r.table.all(yield) }
 
 // Find returns the objects that an index files under value, in no order.
-func (r *Replica) Find(index, value string) []client.Object { return r.table.find(index, value) }
+func (r *Replica) Find(index, value string) []client.Object {
+	return slices.Collect(r.table.under(index, value))
+}
 
 // Any reports whether an object that an index files under value passes the test.
 func (r *Replica) Any(index, value string, test func(client.Object) bool) bool {
-	return r.table.any(index, value, test)
+	for obj := range r.table.under(index, value) {
+		if test(obj) {
+			return true
+		}
+	}
+	return false
 }
 
 // Wrote shows the result of the process's own write ahead of the watch.

@@ -1,6 +1,7 @@
 package clustersource
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -14,116 +15,135 @@ import (
 // have one object each.
 type table struct {
 	indexes map[string]Index
+	pack    func(client.Object) Packed
 
 	lock    sync.RWMutex
-	objects map[types.NamespacedName]client.Object
+	objects map[types.NamespacedName]Packed
 	filed   map[string]map[string]*bucket
 }
 
 // bucket is a set of objects that needs no map while it has one member.
 type bucket struct {
-	one  client.Object
-	many map[client.Object]struct{}
+	one  Packed
+	many map[Packed]struct{}
 }
 
-func newTable(indexes map[string]Index) table {
+func newTable(indexes map[string]Index, pack func(client.Object) Packed) table {
 	filed := map[string]map[string]*bucket{}
 	for name := range indexes {
 		filed[name] = map[string]*bucket{}
 	}
-	return table{indexes: indexes, objects: map[types.NamespacedName]client.Object{}, filed: filed}
+	if pack == nil {
+		pack = func(obj client.Object) Packed { return whole{obj} }
+	}
+	return table{indexes: indexes, pack: pack, objects: map[types.NamespacedName]Packed{}, filed: filed}
 }
 
-func (t *table) get(key types.NamespacedName) client.Object {
+func (t *table) packed(key types.NamespacedName) Packed {
 	t.lock.RLock()
 	defer t.lock.RUnlock()
 	return t.objects[key]
 }
 
-func (t *table) list() []client.Object {
+func (t *table) get(key types.NamespacedName) client.Object { return unpack(t.packed(key)) }
+
+func (t *table) keys() []types.NamespacedName {
 	t.lock.RLock()
 	defer t.lock.RUnlock()
-	return slices.AppendSeq(make([]client.Object, 0, len(t.objects)), maps.Values(t.objects))
+	return slices.AppendSeq(make([]types.NamespacedName, 0, len(t.objects)), maps.Keys(t.objects))
 }
 
-func (t *table) find(index, value string) []client.Object {
+// all yields the objects as they were when it was called.
+func (t *table) all(yield func(client.Object) bool) {
 	t.lock.RLock()
-	defer t.lock.RUnlock()
-	b := t.filed[index][value]
-	if b == nil {
-		return nil
-	}
-	found := slices.Collect(maps.Keys(b.many))
-	if b.one != nil {
-		found = append(found, b.one)
-	}
-	return found
-}
-
-func (t *table) any(index, value string, test func(client.Object) bool) bool {
-	t.lock.RLock()
-	defer t.lock.RUnlock()
-	b := t.filed[index][value]
-	if b == nil {
-		return false
-	}
-	for obj := range b.many {
-		if test(obj) {
-			return true
+	all := slices.AppendSeq(make([]Packed, 0, len(t.objects)), maps.Values(t.objects))
+	t.lock.RUnlock()
+	for _, packed := range all {
+		if !yield(packed.Unpack()) {
+			return
 		}
 	}
-	return b.one != nil && test(b.one)
+}
+
+// under yields the objects that an index files under value. The loop must not use the table.
+func (t *table) under(index, value string) iter.Seq[client.Object] {
+	return func(yield func(client.Object) bool) {
+		t.lock.RLock()
+		defer t.lock.RUnlock()
+		b := t.filed[index][value]
+		if b == nil || (b.one != nil && !yield(b.one.Unpack())) {
+			return
+		}
+		for packed := range b.many {
+			if !yield(packed.Unpack()) {
+				return
+			}
+		}
+	}
 }
 
 // set stores obj under key, or removes the key if obj is nil.
 func (t *table) set(key types.NamespacedName, obj client.Object) {
+	var packed Packed
+	if obj != nil {
+		packed = t.pack(obj)
+	}
 	t.lock.Lock()
 	defer t.lock.Unlock()
-	t.setLocked(key, obj)
+	t.setLocked(key, packed)
+}
+
+// change is what a list does to one object. Either side may be nil.
+type change struct {
+	key           types.NamespacedName
+	before, after Packed
 }
 
 // setAll is set for many keys in one step: no reader sees only some of them.
-func (t *table) setAll(changes map[types.NamespacedName]client.Object) {
+func (t *table) setAll(changes []change) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
-	for key, obj := range changes {
-		t.setLocked(key, obj)
+	for _, c := range changes {
+		t.setLocked(c.key, c.after)
 	}
 }
 
-func (t *table) setLocked(key types.NamespacedName, obj client.Object) {
+func (t *table) setLocked(key types.NamespacedName, packed Packed) {
 	if old := t.objects[key]; old != nil {
-		for name, index := range t.indexes {
-			for _, value := range index(old) {
-				t.unfile(name, value, old)
-			}
-		}
+		t.eachValue(old, t.unfile)
 		delete(t.objects, key)
 	}
-	if obj == nil {
+	if packed != nil {
+		t.objects[key] = packed
+		t.eachValue(packed, t.file)
+	}
+}
+
+func (t *table) eachValue(packed Packed, do func(index, value string, packed Packed)) {
+	if len(t.indexes) == 0 {
 		return
 	}
-	t.objects[client.ObjectKeyFromObject(obj)] = obj
+	obj := packed.Unpack()
 	for name, index := range t.indexes {
 		for _, value := range index(obj) {
-			t.file(name, value, obj)
+			do(name, value, packed)
 		}
 	}
 }
 
-func (t *table) file(index, value string, obj client.Object) {
+func (t *table) file(index, value string, obj Packed) {
 	switch b := t.filed[index][value]; {
 	case b == nil:
 		t.filed[index][value] = &bucket{one: obj}
 	case b.one == obj:
 	case b.many == nil:
-		b.many = map[client.Object]struct{}{obj: {}}
+		b.many = map[Packed]struct{}{obj: {}}
 	default:
 		b.many[obj] = struct{}{}
 	}
 }
 
-func (t *table) unfile(index, value string, obj client.Object) {
+func (t *table) unfile(index, value string, obj Packed) {
 	b := t.filed[index][value]
 	if b == nil {
 		return

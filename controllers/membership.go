@@ -6,7 +6,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis"
-	appuiov1 "github.com/zone-agent/zone-agent/apis/appuio/v1"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/clustersource"
 	"github.com/zone-agent/zone-agent/controllers/engine"
@@ -25,7 +24,7 @@ func membership(api apis.MembershipAPI, zone string) []engine.Kind {
 				Name: name, Type: clustersource.Type{Object: object, Namespaced: true},
 				// APPUiO's members are in the status, which has no generation.
 				Differs: func(before, after client.Object) bool { return !slices.Equal(members(before), members(after)) },
-				Trim:    trimRoster,
+				Pack:    packRoster,
 			},
 			Finalizer: types.FinalizerPrefix + zone,
 			Map:       mappers.Typed(mappers.Membership),
@@ -38,15 +37,4 @@ func membership(api apis.MembershipAPI, zone string) []engine.Kind {
 
 func members(obj client.Object) []v1alpha1.UserRef {
 	return obj.(mappers.Roster).Members() //nolint:forcetypeassert // Both kinds are rosters.
-}
-
-// trimRoster drops APPUiO's second list of members, and the labels and annotations, which may hold a third.
-func trimRoster(obj client.Object) client.Object {
-	obj.SetLabels(nil)
-	obj.SetAnnotations(nil)
-	if roster, ok := obj.(appuiov1.Roster); ok {
-		spec, _ := roster.Membership()
-		spec.UserRefs = nil
-	}
-	return obj
 }

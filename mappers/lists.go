@@ -1,5 +1,7 @@
 package mappers
 
+import "slices"
+
 // Intersect returns the items of a that are also in b, in their order.
 func Intersect[T comparable](a, b []T) []T { return sift(a, b, true) }
 
@@ -7,6 +9,12 @@ func Intersect[T comparable](a, b []T) []T { return sift(a, b, true) }
 func Subtract[T comparable](a, b []T) []T { return sift(a, b, false) }
 
 func sift[T comparable](a, b []T, keepShared bool) []T {
+	if len(b) == 0 && !keepShared && len(a) > 0 {
+		return slices.Clone(a)
+	}
+	if len(a) == 0 {
+		return nil
+	}
 	inB := make(map[T]bool, len(b))
 	for _, item := range b {
 		inB[item] = true

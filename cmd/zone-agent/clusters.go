@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -18,8 +18,12 @@ type target struct {
 	namespace string
 }
 
+// loader is the one inside cli-runtime's ConfigFlags. That package links kustomize and
+// Go's plugin support, which keeps the linker from dropping a third of the binary.
 func loader(kubeconfig, context string) clientcmd.ClientConfig {
-	return (&genericclioptions.ConfigFlags{KubeConfig: &kubeconfig, Context: &context}).ToRawKubeConfigLoader()
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	return clientcmd.NewInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context}, os.Stdin)
 }
 
 func loadTarget(key, kubeconfig, context string) (target, error) {

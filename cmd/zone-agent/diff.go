@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -77,13 +78,17 @@ func (v *zoneView) preview(before []client.Object) preview {
 	forecast := v.Simulate()
 	after := v.Local()
 	had, has := namespacesIn(before), namespacesIn(after)
-	touched := sets.New[mappers.Key]()
-	for _, obj := range slices.Concat(mappers.Subtract(before, after), mappers.Subtract(after, before)) {
-		touched.Insert(mappers.LocalKey(obj))
+	touched := map[mappers.Key]client.Object{}
+	for _, obj := range slices.Concat(before, after) {
+		if key := mappers.LocalKey(obj); reflect.DeepEqual(touched[key], obj) {
+			delete(touched, key)
+		} else {
+			touched[key] = obj
+		}
 	}
 	p := preview{
 		Changes: shifts(before, after), CreatedNamespaces: sets.List(has.Difference(had)), DeletedNamespaces: sets.List(had.Difference(has)),
-		Writes: touched.Len(), Problems: []v1alpha1.Failure{}, HeldOrphans: forecast.Held,
+		Writes: len(touched), Problems: []v1alpha1.Failure{}, HeldOrphans: forecast.Held,
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(forecast.Verdicts), mappers.Key.Compare) {
 		if verdict := forecast.Verdicts[key]; verdict.Failed() || verdict.State == v1alpha1.StateDenied {

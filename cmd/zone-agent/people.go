@@ -47,13 +47,13 @@ func (s shift) String() string {
 
 // applied returns the objects as they would be after the changes.
 func applied(objects []client.Object, changes []engine.Change) []client.Object {
-	replacement := map[client.Object]client.Object{}
+	replacement := map[mappers.Key]client.Object{}
 	for _, change := range changes {
-		replacement[change.Before] = change.After
+		replacement[change.Key()] = change.After
 	}
 	var result []client.Object
 	for _, obj := range objects {
-		if after, changed := replacement[obj]; !changed {
+		if after, changed := replacement[mappers.LocalKey(obj)]; !changed {
 			result = append(result, obj)
 		} else if after != nil {
 			result = append(result, after)

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/zone-agent/zone-agent/clustersource"
@@ -39,6 +42,10 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 		return err
 	}
 
+	// The heap is mostly replicas that live long and are cheap to scan, so Go's default would double it for little gain.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	log := s.logger().WithValues("zone", s.Zone)
 	s.OwnNamespace = cmp.Or(s.OwnNamespace, zone.namespace)
 	s.ReservedNamespaces = append(s.ReservedNamespaces, s.OwnNamespace)
@@ -46,6 +53,8 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 	if err != nil {
 		return err
 	}
+	// Groups are less work to read in protobuf, which controller-runtime asks for only for Kubernetes' own types.
+	zone.config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	local, err := agent.LocalAPI.Connect(zone.config)
 	if err != nil {
 		return fmt.Errorf("kubeconfig: %w", err)

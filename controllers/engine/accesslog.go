@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-logr/logr"
 	userv1 "github.com/openshift/api/user/v1"
@@ -51,7 +52,9 @@ func accessOf(obj client.Object) []access {
 			all = append(all, access{kind: string(mappers.KindClusterRole), who: obj.Name, what: p.String()})
 		}
 	}
-	for _, subject := range mappers.Subjects(obj) {
+	subjects := mappers.Subjects(obj)
+	all = slices.Grow(all, len(subjects))
+	for _, subject := range subjects {
 		all = append(all, access{kind: subject.Kind, who: mappers.SubjectName(subject), what: what})
 	}
 	return all

@@ -58,7 +58,7 @@ type Engine struct {
 	local *clustersource.Connection
 	// link returns the way to the control cluster, or nil while there is none.
 	link          func() *clustersource.Link
-	upstreamSlots slots
+	upstreamSlots *window
 	// leading is false on a standby, which only keeps its replicas warm.
 	leading atomic.Bool
 	// retired outlasts the Zone, whose deletion must not interrupt the removal of access.
@@ -107,7 +107,7 @@ const (
 func New(options Options) (*Engine, error) {
 	e := &Engine{
 		Options: options, feeds: map[mappers.Kind]*feed{}, kinds: map[mappers.Kind]*kind{},
-		ledger: newLedger(), metrics: newInstruments(), upstreamSlots: make(slots, upstreamWrites),
+		ledger: newLedger(), metrics: newInstruments(), upstreamSlots: &window{slots: make(slots, upstreamWrites)},
 	}
 	upstreamTypes := []clustersource.Type{
 		{Object: &corev1.Event{}, Namespaced: true}, {Object: &corev1.ServiceAccount{}, Namespaced: true},
@@ -146,7 +146,7 @@ func New(options Options) (*Engine, error) {
 func (e *Engine) addUpstream(upstream Upstream, selector fields.Selector) *feed {
 	f := &feed{name: upstream.Name, differs: upstream.Differs}
 	e.add(f, clustersource.ReplicaOptions{
-		Object: upstream.Object, Fields: selector, Presence: upstream.Presence, Trim: upstream.Trim, Observer: upstreamObserver{observer{e, f}},
+		Object: upstream.Object, Fields: selector, Presence: upstream.Presence, Pack: upstream.Pack, Observer: upstreamObserver{observer{e, f}},
 	})
 	return f
 }
@@ -154,7 +154,7 @@ func (e *Engine) addUpstream(upstream Upstream, selector fields.Selector) *feed 
 func (e *Engine) addLocal(s *shape) {
 	f := &feed{name: s.name, shape: s, addSlots: make(slots, additionsPerKind), removeSlots: make(slots, removalsPerKind)}
 	e.add(f, clustersource.ReplicaOptions{
-		Object: s.Object, Presence: s.presence, Observer: localObserver{observer{e, f}},
+		Object: s.Object, Presence: s.presence, Pack: s.pack, Observer: localObserver{observer{e, f}},
 		Admit: func(kept, incoming client.Object) {
 			if e.leading.Load() { // A standby would take the leader's own changes for drift.
 				mappers.RememberOwner(kept, incoming)

@@ -20,8 +20,8 @@ type Upstream struct {
 	// Differs says whether a change matters to the other sources that read the
 	// object. If nil, changes of generation do. Deletion always does.
 	Differs func(before, after client.Object) bool
-	// Trim, if set, drops from an object what the zone has no use for.
-	Trim func(client.Object) client.Object
+	// Pack, if set, is how the objects are kept.
+	Pack func(client.Object) clustersource.Packed
 }
 
 // Kind is an upstream kind whose objects are sources.

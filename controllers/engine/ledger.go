@@ -24,6 +24,8 @@ type ledger struct {
 	// seen is how far each feed's changes have been entered here, and listed whether any have.
 	seen   versions
 	listed [maxFeeds]bool
+	// lastSeen is a copy of seen that marks share.
+	lastSeen *versions
 
 	failures map[mappers.Key]mappers.Verdict
 	mirrored map[mappers.Kind]int32
@@ -82,7 +84,7 @@ type record struct {
 type mark struct {
 	at time.Time
 	// since is how far the feeds had come before it.
-	since versions
+	since *versions
 	wrote bool
 }
 
@@ -126,7 +128,10 @@ func (l *ledger) wakeEach(urgency urgency, picks func(*record) bool) {
 
 func (l *ledger) wakeLocked(r *record, urgency urgency) {
 	if r.waiting == nil {
-		r.waiting = &mark{at: time.Now(), since: l.seen}
+		if l.lastSeen == nil || *l.lastSeen != l.seen {
+			l.lastSeen = new(l.seen)
+		}
+		r.waiting = &mark{at: time.Now(), since: l.lastSeen}
 		l.behind.Insert(r)
 	}
 	if r.busy {

@@ -104,7 +104,7 @@ func (e *Engine) countOverdue(now time.Time) int {
 	}
 	count := 0
 	for _, kind := range []mappers.Kind{mappers.KindRoleBinding, mappers.KindClusterRoleBinding} {
-		for _, obj := range e.feeds[kind].List() {
+		for obj := range e.feeds[kind].All {
 			if late(obj) {
 				count++
 			}

@@ -79,7 +79,7 @@ func (e *Engine) census() (census, bool) {
 		if states[f.index].From == nil {
 			return c, false
 		}
-		for _, obj := range f.List() {
+		for obj := range f.All {
 			for _, key := range mappers.Concerned(obj) {
 				k := e.kinds[key.Kind]
 				if k == nil || !k.installed() || remnant(obj) {

@@ -36,7 +36,7 @@ type queue = priorityqueue.PriorityQueue[request]
 
 // Workers for each kind.
 const (
-	revokeWorkers = 32
+	revokeWorkers = 16
 	settleWorkers = upstreamWrites
 )
 
@@ -58,7 +58,8 @@ func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, pr
 	queues := map[*kind][2]queue{}
 	for _, k := range e.kinds {
 		name := strings.ToLower(string(k.Name))
-		queues[k] = [2]queue{priorityqueue.New[request](name + "-revoke"), priorityqueue.New[request](name + "-settle")}
+		// Without names they keep no metrics, for which each would remember every key.
+		queues[k] = [2]queue{priorityqueue.New[request](""), priorityqueue.New[request]("")}
 		for in, laneName := range map[lane]string{revokeLane: name + "-revoke", settleLane: name + "-settle"} {
 			if err := e.setupLane(mgr, laneName, in, queues[k], elected); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/clustersource"
@@ -18,17 +19,33 @@ type shape struct {
 	name mappers.Kind
 	clustersource.Type
 	presence clustersource.Presence
+	pack     func(client.Object) clustersource.Packed
 	// stage orders additions: nothing is bound before what it rests on exists.
 	stage int
 }
 
 var shapes = []*shape{
-	{name: mappers.KindGroup, Type: clustersource.Type{Object: &userv1.Group{}}, presence: clustersource.OptionalUntilSeen},
+	{name: mappers.KindGroup, Type: clustersource.Type{Object: &userv1.Group{}}, presence: clustersource.OptionalUntilSeen, pack: packGroup},
 	{name: mappers.KindNamespace, Type: clustersource.Type{Object: &corev1.Namespace{}}},
 	{name: mappers.KindResourceQuota, Type: clustersource.Type{Object: &corev1.ResourceQuota{}, Namespaced: true}, stage: 1},
 	{name: mappers.KindClusterRole, Type: clustersource.Type{Object: &rbacv1.ClusterRole{}}, stage: 1},
 	{name: mappers.KindClusterRoleBinding, Type: clustersource.Type{Object: &rbacv1.ClusterRoleBinding{}}, stage: 2},
 	{name: mappers.KindRoleBinding, Type: clustersource.Type{Object: &rbacv1.RoleBinding{}, Namespaced: true}, stage: 2},
+}
+
+// packedGroup is a Group in protobuf, which takes a quarter of the memory.
+type packedGroup struct{ encoded clustersource.Compressed }
+
+func packGroup(obj client.Object) clustersource.Packed {
+	encoded, err := like(&userv1.Group{}, obj).Marshal()
+	utilruntime.Must(err)
+	return &packedGroup{clustersource.Compress(encoded)}
+}
+
+func (p *packedGroup) Unpack() client.Object {
+	group := &userv1.Group{}
+	utilruntime.Must(group.Unmarshal(p.encoded.Bytes()))
+	return group
 }
 
 // An object's content is what the agent sets beyond metadata. The functions

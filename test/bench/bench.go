@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -189,8 +188,9 @@ func (b *bench) startAgent(args ...string) time.Time {
 func (b *bench) profileFor(pod *harness.Pod, span time.Duration) {
 	if *profile {
 		time.AfterFunc(300*time.Millisecond, func() {
-			url := fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%.0f", pod.MetricsAddress, span.Seconds())
-			_ = exec.Command("go", "tool", "pprof", "-proto", "-output", resultFile(b.name+".prof"), url).Run() // The file is there or not.
+			// The file is there or not.
+			sampled, _ := pod.Fetch(b.ctx, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", span.Seconds()))
+			_ = os.WriteFile(resultFile(b.name+".prof"), sampled, 0o600)
 		})
 	}
 }

@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	userv1 "github.com/openshift/api/user/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
 	"github.com/zone-agent/zone-agent/apis"
 	"github.com/zone-agent/zone-agent/test/harness"
 )
@@ -61,11 +64,12 @@ func main() {
 func run(only string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	must(apiutil.AddToProtobufScheme(userv1.Install)) // As the agent reads them.
 	picked, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
-	binary, err := harness.Build("zone-agent-bench", "-tags=netgo,osusergo")
+	binary, err := harness.Build("zone-agent-bench")
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,12 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
 	"encoding/json"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	userv1 "github.com/openshift/api/user/v1"
@@ -30,11 +34,18 @@ type teams struct {
 
 func organization(i int) string { return fmt.Sprint("org", i) }
 
+// person returns a name that has only its domain in common with the others.
+func person(i int) string {
+	digest := sha256.Sum256([]byte(strconv.Itoa(i)))
+	letters := strings.ToLower(base32.StdEncoding.EncodeToString(digest[:10]))
+	return letters[:5] + "." + letters[5:12] + "@example.com"
+}
+
 // people returns n members of a team. Each person is in a few teams.
 func people(team, n int) []string {
 	names := make([]string, n)
 	for i := range names {
-		names[i] = fmt.Sprintf("user%06d@example.com", team*teamSize/4+i)
+		names[i] = person(team*teamSize/4 + i)
 	}
 	return names
 }

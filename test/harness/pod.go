@@ -137,9 +137,14 @@ func (p *Pod) Probe(ctx context.Context, path string) error {
 	return err
 }
 
+// Fetch reads a path of the metrics port.
+func (p *Pod) Fetch(ctx context.Context, path string) ([]byte, error) {
+	return fetch(ctx, "http://"+p.MetricsAddress+path)
+}
+
 // Metric returns the sum of a metric's series whose labels have all the given texts, such as kind="Team".
 func (p *Pod) Metric(ctx context.Context, name string, labels ...string) (float64, error) {
-	exposition, err := fetch(ctx, "http://"+p.MetricsAddress+"/metrics")
+	exposition, err := p.Fetch(ctx, "/metrics")
 	if err != nil {
 		return 0, err
 	}
