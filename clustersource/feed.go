@@ -104,7 +104,7 @@ func (f *feed) Replace(items []any, resourceVersion string) error {
 	f.version = version
 	f.state.Store(&State{From: f.connection, Absent: f.absent, following: f.following})
 	for _, c := range changes {
-		f.options.Observer.Changed(unpack(c.before), unpack(c.after), origin)
+		f.options.Observer.Changed(f.table.unpack(c.before), f.table.unpack(c.after), origin)
 	}
 	f.options.Observer.StateChanged()
 	f.options.Observer.Advanced(version)

@@ -67,10 +67,3 @@ func (r *Replica) wrap(obj client.Object) *parcel {
 func sameVersion(a, b client.Object) bool {
 	return a.GetUID() == b.GetUID() && a.GetResourceVersion() == b.GetResourceVersion()
 }
-
-func unpack(packed Packed) client.Object {
-	if packed == nil {
-		return nil
-	}
-	return packed.Unpack()
-}

@@ -1,10 +1,12 @@
 package clustersource
 
 import (
+	"hash/maphash"
 	"iter"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,9 +19,35 @@ type table struct {
 	indexes map[string]Index
 	pack    func(client.Object) Packed
 
+	// recent spares an object that is being worked on from being unpacked at each read.
+	recent [128]atomic.Pointer[unpacked]
+
 	lock    sync.RWMutex
 	objects map[types.NamespacedName]Packed
 	filed   map[string]map[string]*bucket
+}
+
+type unpacked struct {
+	from Packed
+	obj  client.Object
+}
+
+var seed = maphash.MakeSeed()
+
+func (t *table) unpack(packed Packed) client.Object {
+	switch packed := packed.(type) {
+	case nil:
+		return nil
+	case whole:
+		return packed.Object
+	}
+	slot := &t.recent[maphash.Comparable(seed, packed)%uint64(len(t.recent))]
+	found := slot.Load()
+	if found == nil || found.from != packed {
+		found = &unpacked{packed, packed.Unpack()}
+		slot.Store(found)
+	}
+	return found.obj
 }
 
 // bucket is a set of objects that needs no map while it has one member.
@@ -45,7 +73,7 @@ func (t *table) packed(key types.NamespacedName) Packed {
 	return t.objects[key]
 }
 
-func (t *table) get(key types.NamespacedName) client.Object { return unpack(t.packed(key)) }
+func (t *table) get(key types.NamespacedName) client.Object { return t.unpack(t.packed(key)) }
 
 func (t *table) keys() []types.NamespacedName {
 	t.lock.RLock()
@@ -71,11 +99,11 @@ func (t *table) under(index, value string) iter.Seq[client.Object] {
 		t.lock.RLock()
 		defer t.lock.RUnlock()
 		b := t.filed[index][value]
-		if b == nil || (b.one != nil && !yield(b.one.Unpack())) {
+		if b == nil || (b.one != nil && !yield(t.unpack(b.one))) {
 			return
 		}
 		for packed := range b.many {
-			if !yield(packed.Unpack()) {
+			if !yield(t.unpack(packed)) {
 				return
 			}
 		}
@@ -123,7 +151,7 @@ func (t *table) eachValue(packed Packed, do func(index, value string, packed Pac
 	if len(t.indexes) == 0 {
 		return
 	}
-	obj := packed.Unpack()
+	obj := t.unpack(packed)
 	for name, index := range t.indexes {
 		for _, value := range index(obj) {
 			do(name, value, packed)

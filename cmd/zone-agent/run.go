@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -42,10 +40,7 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 		return err
 	}
 
-	// The heap is mostly replicas that live long and are cheap to scan, so Go's default would double it for little gain.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	go boundGarbage(cmd.Context())
 	log := s.logger().WithValues("zone", s.Zone)
 	s.OwnNamespace = cmp.Or(s.OwnNamespace, zone.namespace)
 	s.ReservedNamespaces = append(s.ReservedNamespaces, s.OwnNamespace)

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -38,14 +40,18 @@ type followUp struct {
 }
 
 // reconcile gives a source one turn in a lane.
-func (e *Engine) reconcile(ctx context.Context, key mappers.Key, in lane) followUp {
+func (e *Engine) reconcile(ctx context.Context, key mappers.Key, in lane) (next followUp) {
 	r := e.ledger.begin(key)
 	if r == nil {
 		return followUp{}
 	}
 	p := &pass{Engine: e, record: r}
 	var result outcome
-	defer func() { // Also after a panic, which the controller survives.
+	defer func() {
+		if cause := recover(); cause != nil { // One source must not stop the revocations of all.
+			e.Log.Error(fmt.Errorf("panic: %v", cause), "cannot plan", "source", key.String(), "stack", string(debug.Stack()))
+			next = followUp{retry: retryOthersEvery}
+		}
 		if lag := e.ledger.finish(r, result); lag > 0 {
 			e.metrics.propagation.WithLabelValues(string(key.Kind)).Observe(lag.Seconds())
 		}
@@ -56,7 +62,7 @@ func (e *Engine) reconcile(ctx context.Context, key mappers.Key, in lane) follow
 		last = stepReport
 	}
 	failedStep, err := p.run(ctx, last)
-	next := p.followUp(in, failedStep, err)
+	next = p.followUp(in, failedStep, err)
 	result = p.conclude(ctx, in, failedStep, err)
 	e.ledger.keepReads(r, p.view.reads)
 	return next

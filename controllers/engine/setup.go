@@ -27,16 +27,16 @@ import (
 )
 
 // request is a queue key. It is the source alone, whichever cluster the event came from.
-type request struct{ mappers.Key }
+type request struct{ *mappers.Key }
 
 func (request) Cluster() multicluster.ClusterName              { return clustersource.Control }
 func (r request) WithCluster(multicluster.ClusterName) request { return r }
 
 type queue = priorityqueue.PriorityQueue[request]
 
-// Workers for each kind.
+// Turns at a time, for each kind.
 const (
-	revokeWorkers = 16
+	revokeWorkers = 32
 	settleWorkers = upstreamWrites
 )
 
@@ -71,7 +71,7 @@ func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, pr
 		if rest := restAfter * r.cost; urgency != news && r.cost > time.Millisecond {
 			options.After = min(rest, 250*time.Millisecond)
 		}
-		queues[r.kind][revokeLane].AddWithOpts(options, request{r.key})
+		queues[r.kind][revokeLane].AddWithOpts(options, request{&r.key})
 	}
 
 	errs := []error{
@@ -92,22 +92,33 @@ func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, pr
 }
 
 func (e *Engine) setupLane(mgr mcmanager.Manager, name string, in lane, queues [2]queue, elected <-chan struct{}) error {
+	turn := func(ctx context.Context, req request) {
+		next := e.reconcile(ctx, *req.Key, in)
+		if next.settle {
+			queues[settleLane].AddWithOpts(priorityqueue.AddOpts{Priority: new(map[bool]int{true: 1}[next.urgent])}, req)
+		}
+		if next.wake > 0 {
+			queues[revokeLane].AddWithOpts(priorityqueue.AddOpts{After: next.wake, Priority: new(int(news))}, req)
+		}
+		if next.retry > 0 {
+			queues[in].AddWithOpts(priorityqueue.AddOpts{After: next.retry, Priority: new(map[lane]int{revokeLane: int(news)}[in])}, req)
+		}
+	}
+	// The ledger keeps a source's turns apart, so each gets a goroutine. The stacks of idle workers would take a tenth of the agent's heap.
+	var turns errgroup.Group
+	turns.SetLimit(map[lane]int{revokeLane: revokeWorkers, settleLane: settleWorkers}[in])
 	options := controller.TypedOptions[request]{
-		MaxConcurrentReconciles: map[lane]int{revokeLane: revokeWorkers, settleLane: settleWorkers}[in],
 		NewQueue: func(string, workqueue.TypedRateLimiter[request]) workqueue.TypedRateLimitingInterface[request] {
 			return queues[in]
 		},
 		LogConstructor: e.quietLog,
 		Reconciler: reconcile.TypedFunc[request](func(ctx context.Context, req request) (reconcile.Result, error) {
 			<-elected
-			next := e.reconcile(ctx, req.Key, in)
-			if next.settle {
-				queues[settleLane].AddWithOpts(priorityqueue.AddOpts{Priority: new(map[bool]int{true: 1}[next.urgent])}, req)
-			}
-			if next.wake > 0 {
-				queues[revokeLane].AddWithOpts(priorityqueue.AddOpts{After: next.wake, Priority: new(int(news))}, req)
-			}
-			return reconcile.Result{RequeueAfter: next.retry}, nil
+			turns.Go(func() error {
+				turn(ctx, req)
+				return nil
+			})
+			return reconcile.Result{}, nil
 		}),
 	}
 	_, err := mccontroller.NewTyped(name, mgr, options)

@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/test/harness"
@@ -124,8 +126,12 @@ type stream struct {
 
 func (b *bench) watch(c client.WithWatch, list client.ObjectList, options ...client.ListOption) stream {
 	must(c.List(b.ctx, list, append(options, client.Limit(1))...))
-	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
-	return stream{get(c.Watch(b.ctx, list, append(options, from)...))}
+	// The API server drops a watch that falls behind.
+	return stream{get(watchtools.NewRetryWatcherWithContext(b.ctx, list.GetResourceVersion(), &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, from metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, list, append(options, &client.ListOptions{Raw: &from})...)
+		},
+	}))}
 }
 
 // await returns once n changes have passed the test.
