@@ -10,12 +10,17 @@ GOLANGCI_LINT := 2.12.2
 ACTIONLINT := 1.7.12
 CONTROLLER_GEN := 0.21.0
 PROMETHEUS := 2.34.0
+KIND := 0.30.0
+
+KIND_NODE ?= kindest/node:v1.34.0
+IMAGE ?= zone-agent:v0.1.0
+ARCH ?= amd64,arm64
 
 KUBE := $(CURDIR)/bin/kube
 TOOLS := $(CURDIR)/bin/tools
 CONDA = $(MICROMAMBA) create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: build binaries demo playground test soak planted bench generate lint verify image e2e-kind
+.PHONY: build binaries demo playground test soak planted bench generate lint verify image e2e-kind release
 
 build:
 	CGO_ENABLED=0 go build -o bin/zone-agent ./cmd/zone-agent
@@ -55,6 +60,19 @@ planted: binaries
 bench: binaries
 	go run ./test/bench $(BENCH)
 
+# With PUSH=true it also pushes $(IMAGE).
+image:
+	go run -C hack/image . -tag $(IMAGE) -arch $(ARCH) $(if $(PUSH),-push)
+
+# Needs Docker.
+e2e-kind: ARCH = $(shell go env GOARCH)
+e2e-kind: binaries build image
+	GOBIN=$(TOOLS) go install sigs.k8s.io/kind@v$(KIND)
+	PATH="$(TOOLS):$(KUBE)/bin:$$PATH" IMAGE=$(IMAGE) KIND_NODE=$(KIND_NODE) hack/e2e-kind.sh
+
+release: binaries
+	PATH="$(KUBE)/bin:$$PATH" IMAGE=$(IMAGE) hack/release.sh
+
 generate: $(TOOLS)/controller-gen-$(CONTROLLER_GEN)
 	$</controller-gen object paths=./apis/...
 	rm -f config/crd/zoneagent.dev_*.yaml
@@ -75,6 +93,7 @@ $(LINTERS):
 lint: $(LINTERS)
 	go vet ./...
 	$</bin/golangci-lint run ./...
+	cd hack/image && go vet . && $</bin/golangci-lint run .
 	$</bin/actionlint
 	$</bin/promtool test rules test/alerts/*.yaml
 

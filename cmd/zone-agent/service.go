@@ -48,5 +48,7 @@ func (s *settings) newManager(cluster target, lease string, options manager.Opti
 	options.LeaderElectionNamespace = cmp.Or(s.OwnNamespace, cluster.namespace)
 	// With its jitter, a standby sees a released Lease within 1.6 s.
 	options.LeaderElectionReleaseOnCancel, options.RetryPeriod = true, new(700*time.Millisecond)
+	// And it replaces a dead leader within 15 s.
+	options.LeaseDuration, options.RenewDeadline = new(11*time.Second), new(8*time.Second)
 	return manager.New(cluster.config, options)
 }

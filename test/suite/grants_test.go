@@ -236,3 +236,18 @@ var _ = Describe("The orphan hold", func() {
 		Eventually(metric(east.Agent, "orphan_hold")).Should(BeZero())
 	})
 })
+
+var _ = Describe("A binding that may not be written any more", func() {
+	It("is deleted when someone in it is revoked", func() {
+		web, grant := workspace(), Grant(org, "g", "edit", "web", ToUser("ana"), ToUser("bob"))
+		create(grant)
+		expectRole("ana", web, "edit", west)
+		By("taking the right to bind the role from an agent that still has it in its config")
+		Expect(west.Configure("{roles: [view]}")).To(Succeed())
+		DeferCleanup(func() error { return west.Configure("{}") })
+		bind := action{Verb: "bind", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Name: "edit"}
+		Eventually(can(west, "system:serviceaccount:zone-agent:zone-agent", bind)).Should(BeFalse())
+		edit(control, grant, func(g *v1alpha1.AccessGrant) { g.Spec.Subjects = g.Spec.Subjects[1:] })
+		expectRole("ana", web, "", west)
+	})
+})

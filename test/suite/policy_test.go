@@ -85,13 +85,7 @@ var _ = Describe("A zone's credential", func() {
 	It("is not made where the policy is missing, and is printed as manifests without a cluster", func() {
 		policy := read(control, &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: Meta("", "zone-agent-confinement")})
 		remove(policy)
-		DeferCleanup(func() {
-			Expect(clusters.InstallControl()).To(Succeed())
-			own := as(control.Cluster, "zoneagent:zone:east")
-			Eventually(func() error {
-				return own.Create(ctx, &corev1.Event{ObjectMeta: Meta("default", "x")}, client.DryRunAll)
-			}).Should(deniedBy("only Events"))
-		})
+		DeferCleanup(reinstallControl)
 		Expect(clusters.CLI("join", "south")).To(oneLine("not in force"))
 		Expect(read(control, &v1alpha1.Zone{ObjectMeta: Meta("", "south")})).To(BeNil())
 
