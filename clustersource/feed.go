@@ -27,8 +27,8 @@ var _ toolscache.TransformingStore = &feed{}
 
 // begin must precede the list, which will include every write that is finished by now.
 func (f *feed) begin() {
-	f.Replica.feed.Lock()
-	defer f.Replica.feed.Unlock()
+	f.feed.Lock()
+	defer f.feed.Unlock()
 	clear(f.ahead)
 }
 
@@ -53,8 +53,8 @@ func (f *feed) event(item any, deleted bool) error {
 	if err != nil {
 		return err
 	}
-	f.Replica.feed.Lock()
-	defer f.Replica.feed.Unlock()
+	f.feed.Lock()
+	defer f.feed.Unlock()
 	if f.following.Err() != nil {
 		return nil
 	}
@@ -82,8 +82,8 @@ func (f *feed) event(item any, deleted bool) error {
 
 // Replace takes a list. Readers see all of its differences at once.
 func (f *feed) Replace(items []any, resourceVersion string) error {
-	f.Replica.feed.Lock()
-	defer f.Replica.feed.Unlock()
+	f.feed.Lock()
+	defer f.feed.Unlock()
 	if f.following.Err() != nil {
 		return nil
 	}

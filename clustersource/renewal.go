@@ -19,7 +19,7 @@ import (
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 )
 
-// RenewedSuffix, after the kubeconfig's path or its key in a Secret, is where a renewed token is kept.
+// RenewedSuffix after the kubeconfig's path, or its key in a Secret, is where a renewed token is kept.
 // The kubeconfig itself is never written, so nothing that manages it can put an old token back.
 const RenewedSuffix = ".renewed"
 

@@ -90,7 +90,9 @@ var _ = Describe("Derived names", func() {
 	property.Holds("make a valid User of any username", func(t *rapid.T, g Gomega) {
 		a, b := rapid.String().Draw(t, "a"), rapid.String().Draw(t, "b")
 		g.Expect(validation.IsDNS1123Subdomain(UserName(a))).To(BeEmpty())
-		g.Expect(UserName(a) == UserName(b)).To(Equal(a == b))
+		if a != b {
+			g.Expect(UserName(a)).NotTo(Equal(UserName(b)))
+		}
 	})
 })
 

@@ -24,7 +24,7 @@ type AccessGrant struct {
 	Status PlainStatus `json:"status,omitzero"`
 }
 
-// AllNamespaces, in an AccessGrant's namespaces, stands for every TenantNamespace of the organization.
+// AllNamespaces in an AccessGrant stands for every TenantNamespace of the organization.
 const AllNamespaces = "*"
 
 // AccessGrantSpec says who gets what, and where.

@@ -41,7 +41,7 @@ const (
 // TenantNamespaceSpec describes a namespace.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name == oldSelf.name)",message="name is immutable; create another TenantNamespace"
-// +kubebuilder:validation:XValidation:rule="!self.?existing.orValue(false) || self.?deletionPolicy.orValue('') != 'Delete'",message="an existing namespace is never deleted; remove deletionPolicy"
+// +kubebuilder:validation:XValidation:rule="!self.?existing.orValue(false) || self.?deletionPolicy.orValue('Retain') != 'Delete'",message="an existing namespace is never deleted; remove deletionPolicy"
 type TenantNamespaceSpec struct {
 	// Name is the namespace's name, after the Tenant's prefix. It defaults to this object's name.
 	// +optional

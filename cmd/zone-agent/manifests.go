@@ -116,7 +116,8 @@ func decodeManifest(encoded []byte, where string) ([]manifest, error) {
 		all = append(all, found...)
 	}
 	kind := head.GroupVersionKind()
-	made, err := apis.Scheme().New(kind)
+	var err error
+	made, _ := apis.Scheme().New(kind) // The cases below tell an unknown kind from another API's.
 	obj, isObject := made.(client.Object)
 	switch {
 	case head.Items != nil, kind.Group == appuiov1.GroupVersion.Group && !isObject:

@@ -34,7 +34,8 @@ func streamData[T any](out io.Writer, format string, items iter.Seq[T]) error {
 			end, err = "", printData(buffered, format, []T{item})
 		} else {
 			_, _ = buffered.WriteString(separator) // The next write has the same error.
-			separator, end, err = ",", "]\n", encoder.Encode(item)
+			separator, end = ",", "]\n"
+			err = encoder.Encode(item)
 		}
 		if err != nil {
 			return err
@@ -72,10 +73,10 @@ func printTable(out io.Writer, header []string, rows iter.Seq[[]string]) error {
 
 func printLines[T any](out io.Writer, prefix string, lines []T) {
 	buffered := bufio.NewWriter(out)
-	defer buffered.Flush()
 	for _, line := range lines {
 		fmt.Fprintln(buffered, prefix+printable(fmt.Sprint(line)))
 	}
+	_ = buffered.Flush() // As for any line to a terminal.
 }
 
 // say writes one line that may hold a user's text.

@@ -25,7 +25,7 @@ type progress struct {
 func newProgress(out io.Writer) *progress {
 	p := &progress{out: out}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
-		p.width, p.height, _ = term.GetSize(int(file.Fd())) //nolint:gosec // A descriptor fits an int.
+		p.width, p.height, _ = term.GetSize(int(file.Fd()))
 	}
 	return p
 }

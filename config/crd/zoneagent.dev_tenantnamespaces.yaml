@@ -155,7 +155,7 @@ spec:
               rule: has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name
                 == oldSelf.name)
             - message: an existing namespace is never deleted; remove deletionPolicy
-              rule: '!self.?existing.orValue(false) || self.?deletionPolicy.orValue('''')
+              rule: '!self.?existing.orValue(false) || self.?deletionPolicy.orValue(''Retain'')
                 != ''Delete'''
           status:
             description: Status holds the zones' answers.

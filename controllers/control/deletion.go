@@ -41,18 +41,18 @@ type deletions struct {
 	startWithin time.Duration
 }
 
-func (deletions) subjectOf(r deleteRequest) subject { return subject{user: string(r.Spec.User)} }
+func (deletions) SubjectOf(r deleteRequest) subject { return subject{user: string(r.Spec.User)} }
 
-func (d deletions) expiry(deleteRequest) time.Duration { return d.startWithin }
+func (d deletions) Expiry(deleteRequest) time.Duration { return d.startWithin }
 
-func (d deletions) list(ctx context.Context, about subject) ([]deleteRequest, error) {
+func (d deletions) Requests(ctx context.Context, about subject) ([]deleteRequest, error) {
 	var list v1alpha1.DeleteRequestList
 	err := d.live.List(ctx, &list, client.MatchingFields{"spec.user": about.user})
 	return mappers.Pointers(list.Items), err
 }
 
-// check refuses at once where a guard fails. A request that lay in wait would fire at some later edit.
-func (d deletions) check(ctx context.Context, r deleteRequest, _ []deleteRequest) (outcome, error) {
+// Check refuses at once where a guard fails. A request that lay in wait would fire at some later edit.
+func (d deletions) Check(ctx context.Context, r deleteRequest, _ []deleteRequest) (outcome, error) {
 	user, err := find[v1alpha1.User](ctx, d.live, "", string(r.Spec.User))
 	if user == nil {
 		return notYet("NoUser", fmt.Sprintf("User %q does not exist", r.Spec.User)), err
@@ -111,9 +111,9 @@ func (d deletions) read(ctx context.Context, organization string) (*fleet.State,
 	return fleet.Read(ctx, d.live, fleet.MembershipOf(zones), organization)
 }
 
-// run deletes the User only once every zone has applied a state that names them
+// Run deletes the User only once every zone has applied a state that names them
 // nowhere, because the suspension ends with the User.
-func (d deletions) run(ctx context.Context, r deleteRequest, _ []deleteRequest) (outcome, error) {
+func (d deletions) Run(ctx context.Context, r deleteRequest, _ []deleteRequest) (outcome, error) {
 	user, err := d.suspend(ctx, r)
 	if err != nil {
 		return outcome{}, err

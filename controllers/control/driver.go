@@ -24,15 +24,15 @@ type subject struct{ organization, user, namespace string }
 
 // command is what differs between the kinds of request. Check and run may set the status fields of their own kind.
 type command[R v1alpha1.Request] interface {
-	subjectOf(R) subject
-	// list asks the API server for the requests about a subject, and puts them in order.
-	list(context.Context, subject) ([]R, error)
-	// expiry is how long a request may wait to start. Zero is for ever.
-	expiry(R) time.Duration
-	// check says whether a request can start. It changes nothing. Later are the requests that follow it.
-	check(ctx context.Context, request R, later []R) (outcome, error)
-	// run takes a started request as far as it can go. It may be cut short and repeated at any point.
-	run(ctx context.Context, request R, later []R) (outcome, error)
+	SubjectOf(R) subject
+	// Requests asks the API server for the requests about a subject, and puts them in order.
+	Requests(context.Context, subject) ([]R, error)
+	// Expiry is how long a request may wait to start. Zero is for ever.
+	Expiry(R) time.Duration
+	// Check says whether a request can start. It changes nothing. Later are the requests that follow it.
+	Check(ctx context.Context, request R, later []R) (outcome, error)
+	// Run takes a started request as far as it can go. It may be cut short and repeated at any point.
+	Run(ctx context.Context, request R, later []R) (outcome, error)
 }
 
 // driver takes a kind of request through the life cycle. It reads requests from
@@ -44,19 +44,19 @@ type driver[R v1alpha1.Request] struct {
 }
 
 func (d driver[R]) Reconcile(ctx context.Context, about subject) (reconcile.Result, error) {
-	requests, err := d.command.list(ctx, about)
+	requests, err := d.command.Requests(ctx, about)
 	// Each request knows which of the later ones have started, before any of them changes anything.
 	for i := len(requests) - 1; i >= 0 && err == nil; i-- {
 		if status := requests[i].Progress(); status.StartTime == nil && !status.Finished() {
 			err = d.step(ctx, requests[i], func(request R) (outcome, error) {
-				o, err := d.command.check(ctx, request, requests[i+1:])
+				o, err := d.command.Check(ctx, request, requests[i+1:])
 				return expire(o, d.deadline(request), time.Now()), err
 			})
 		}
 	}
 	for i := 0; i < len(requests) && err == nil; i++ {
 		if requests[i].Progress().Phase == v1alpha1.PhaseProcessing {
-			err = d.step(ctx, requests[i], func(request R) (outcome, error) { return d.command.run(ctx, request, requests[i+1:]) })
+			err = d.step(ctx, requests[i], func(request R) (outcome, error) { return d.command.Run(ctx, request, requests[i+1:]) })
 		}
 	}
 	switch {
@@ -74,7 +74,7 @@ var errAgain = errors.New("read again")
 func again(err error) bool { return errors.Is(err, errAgain) || apierrors.IsConflict(err) }
 
 func (d driver[R]) deadline(request R) time.Time {
-	if expiry := d.command.expiry(request); expiry > 0 {
+	if expiry := d.command.Expiry(request); expiry > 0 {
 		// The creation time is rounded down.
 		return request.GetCreationTimestamp().Add(expiry + time.Second)
 	}
@@ -136,7 +136,7 @@ func (d driver[R]) sleep(ctx context.Context, requests []R) (reconcile.Result, e
 // own maps a request to its subject.
 func (d driver[R]) own() handler.TypedEventHandler[client.Object, subject] {
 	return handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, obj client.Object) []subject {
-		return []subject{d.command.subjectOf(obj.(R))} //nolint:forcetypeassert // A watch on the command's kind.
+		return []subject{d.command.SubjectOf(obj.(R))} //nolint:forcetypeassert // A watch on the command's kind.
 	})
 }
 
@@ -146,7 +146,7 @@ func (d driver[R]) unfinished(empty client.ObjectList, concerns func(client.Obje
 		var subjects []subject
 		for _, obj := range d.cached(ctx, empty) {
 			if request, ok := obj.(R); ok && !request.Progress().Finished() && concerns(changed, request) {
-				subjects = append(subjects, d.command.subjectOf(request))
+				subjects = append(subjects, d.command.SubjectOf(request))
 			}
 		}
 		return subjects

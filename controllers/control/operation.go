@@ -49,11 +49,11 @@ type operations struct {
 	startWithin time.Duration
 }
 
-func (operations) subjectOf(r operationRequest) subject {
+func (operations) SubjectOf(r operationRequest) subject {
 	return subject{r.Namespace, string(r.Spec.User), string(r.Spec.Namespace)}
 }
 
-func (o operations) list(ctx context.Context, about subject) ([]operationRequest, error) {
+func (o operations) Requests(ctx context.Context, about subject) ([]operationRequest, error) {
 	var list v1alpha1.OperationRequestList
 	err := o.live.List(ctx, &list, client.InNamespace(about.organization), client.MatchingFields{"spec.user": about.user, "spec.namespace": about.namespace})
 	return slices.SortedFunc(slices.Values(mappers.Pointers(list.Items)), inOrder), err
@@ -66,7 +66,7 @@ func inOrder(a, b operationRequest) int {
 		cmp.Compare(clustersource.ParseVersion(sequence(a)), clustersource.ParseVersion(sequence(b))))
 }
 
-func (o operations) expiry(r operationRequest) time.Duration {
+func (o operations) Expiry(r operationRequest) time.Duration {
 	if r.Spec.Action == v1alpha1.ActionDeprive {
 		return 0
 	}
@@ -83,7 +83,7 @@ func successor(later []operationRequest) operationRequest {
 	return nil
 }
 
-func (o operations) check(ctx context.Context, r operationRequest, later []operationRequest) (outcome, error) {
+func (o operations) Check(ctx context.Context, r operationRequest, later []operationRequest) (outcome, error) {
 	user, err := find[v1alpha1.User](ctx, o.live, "", string(r.Spec.User))
 	if user != nil {
 		r.Status.Username = user.Username()
@@ -111,8 +111,8 @@ func (o operations) check(ctx context.Context, r operationRequest, later []opera
 	return obstacle, err
 }
 
-func (o operations) run(ctx context.Context, r operationRequest, later []operationRequest) (outcome, error) {
-	about := o.subjectOf(r)
+func (o operations) Run(ctx context.Context, r operationRequest, later []operationRequest) (outcome, error) {
+	about := o.SubjectOf(r)
 	if next := successor(later); next != nil {
 		r.Status.SupersededBy = v1alpha1.ObjectName(next.Name)
 		if !next.Status.Recorded && !next.Status.Finished() {
@@ -176,7 +176,7 @@ func (o operations) deprived(ctx context.Context, r operationRequest) (outcome, 
 	review := fleet.Review{State: state, Now: time.Now(), User: cmp.Or(r.Status.Username, string(r.Spec.User))}
 	// The cache may still hold the grant that has just gone.
 	others := review.StillGiving(r.Namespace, string(r.Spec.Namespace), func(source client.Object) bool {
-		return source.GetAnnotations()[v1alpha1.RecordAnnotation] == o.subjectOf(r).record()
+		return source.GetAnnotations()[v1alpha1.RecordAnnotation] == o.SubjectOf(r).record()
 	})
 	if len(others) > 0 {
 		return completed("StillHasAccess", fmt.Sprintf("the role is gone, but %s still has access by %s", r.Spec.User, mappers.Enumerate(others, ", "))), nil

@@ -49,7 +49,7 @@ func (o operations) records(ctx context.Context, about subject) ([]*v1alpha1.Acc
 
 // record makes the subject's grants say what the request does, and returns them as they then are.
 func (o operations) record(ctx context.Context, r operationRequest, grants []*v1alpha1.AccessGrant) ([]*v1alpha1.AccessGrant, error) {
-	about, deprive := o.subjectOf(r), r.Spec.Action == v1alpha1.ActionDeprive
+	about, deprive := o.SubjectOf(r), r.Spec.Action == v1alpha1.ActionDeprive
 	live := slices.DeleteFunc(slices.Clone(grants), func(g *v1alpha1.AccessGrant) bool { return mappers.Terminating(g) })
 	surplus := live
 	if !deprive {
@@ -85,7 +85,7 @@ func (o operations) record(ctx context.Context, r operationRequest, grants []*v1
 
 // writeGrant updates the grant in place or, given none, returns a new one.
 func (o operations) writeGrant(ctx context.Context, r operationRequest, grant *v1alpha1.AccessGrant) (*v1alpha1.AccessGrant, error) {
-	about := o.subjectOf(r)
+	about := o.SubjectOf(r)
 	spec := v1alpha1.AccessGrantSpec{
 		Subjects: v1alpha1.OwnSubjects{{Kind: v1alpha1.SubjectUser, Name: r.Status.Username}}, Role: r.Spec.Role.ClusterRole(),
 		Namespaces: []string{about.namespace}, GrantTerms: v1alpha1.GrantTerms{Reason: "OperationRequest " + r.Name},

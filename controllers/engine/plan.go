@@ -62,7 +62,7 @@ func (e *Engine) draft(r *record) *plan {
 	p.source = v.get(r.key)
 	v.ending = p.source != nil && mappers.Terminating(p.source)
 	p.input.Zone = e.zone(v)
-	if (p.input.Zone == nil && !(v.ending && p.held())) || !r.kind.installed() {
+	if (p.input.Zone == nil && (!v.ending || !p.held())) || !r.kind.installed() {
 		v.trust = blind
 	}
 	if v.trust > blind {

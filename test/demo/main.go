@@ -35,7 +35,7 @@ func run(playground bool) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	step("Starting a control cluster and two zones: east plays OpenShift, west is plain Kubernetes")
 	fleet, err := harness.Start(ctx, harness.Options{Dir: dir, Binary: binary, Zones: []harness.ZoneOptions{

@@ -103,7 +103,7 @@ func (s groupStrategy) ValidateUpdate(ctx context.Context, obj, _ runtime.Object
 }
 
 func (groupStrategy) Validate(_ context.Context, obj runtime.Object) (errs field.ErrorList) {
-	group := obj.(*userv1.Group) //nolint:forcetypeassert // The store holds one type.
+	group := obj.(*userv1.Group)
 	check := func(path *field.Path, name string, colonAllowed bool) {
 		if name == "" || name == "." || name == ".." || name == "~" || strings.ContainsAny(name, "/%") || (strings.Contains(name, ":") && !colonAllowed) {
 			errs = append(errs, field.Invalid(path, name, "not a name that OpenShift accepts"))

@@ -36,7 +36,8 @@ func shell(blocks ...string) string {
 	Expect(clientcmd.WriteToFile(*config, dir+"/kubeconfig")).To(Succeed())
 	Expect(os.Symlink(clusters.Options.Binary, dir+"/zone-agent")).To(Succeed())
 	command := exec.Command("sh", "-ec", strings.Join(blocks, "\n"))
-	command.Dir, command.Env = dir, append(clusters.Command().Env, "HOME="+dir, "KUBECONFIG="+dir+"/kubeconfig", "PATH="+dir+":"+harness.Tool("")+":"+os.Getenv("PATH"))
+	command.Dir, command.Env = dir, clusters.Command().Env
+	command.Env = append(command.Env, "HOME="+dir, "KUBECONFIG="+dir+"/kubeconfig", "PATH="+dir+":"+harness.Tool("")+":"+os.Getenv("PATH"))
 	result := harness.Run(command)
 	Expect(result.Err()).To(Succeed())
 	return result.Stdout

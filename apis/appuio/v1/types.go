@@ -12,7 +12,7 @@ import (
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 )
 
-// FinalizerPrefix, followed by a zone's name, is the finalizer that APPUiO's own agent holds.
+// FinalizerPrefix and a zone's name are the finalizer that APPUiO's own agent holds.
 const FinalizerPrefix = "agent.appuio.io/group-zone-"
 
 // GroupVersion names this API.

@@ -37,6 +37,10 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+# To end a deleted Zone's credential. The policy zone-agent-control-confinement allows no other.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings]
+  verbs: [delete]
 # To check who asks for metrics.
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -73,6 +77,17 @@ rules:
   verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {namespace: zone-agent-zones, name: "zone-agent:control"}
+rules:
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [delete]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [roles, rolebindings]
+  verbs: [delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: zone-agent-control
@@ -80,6 +95,13 @@ metadata:
   labels:
     app.kubernetes.io/name: zone-agent-control
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: zone-agent-control}
+subjects:
+- {kind: ServiceAccount, namespace: zone-agent, name: zone-agent-control}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {namespace: zone-agent-zones, name: "zone-agent:control"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "zone-agent:control"}
 subjects:
 - {kind: ServiceAccount, namespace: zone-agent, name: zone-agent-control}
 ---
