@@ -9,7 +9,6 @@ GO_HELM := 4.2.4
 GOLANGCI_LINT := 2.12.2
 ACTIONLINT := 1.7.12
 CONTROLLER_GEN := 0.21.0
-PROMETHEUS := 2.34.0
 KIND := 0.30.0
 
 KIND_NODE ?= kindest/node:v1.34.0
@@ -84,18 +83,22 @@ generate: binaries
 $(TOOLS)/controller-gen-$(CONTROLLER_GEN):
 	GOBIN=$@ go install sigs.k8s.io/controller-tools/cmd/controller-gen@v$(CONTROLLER_GEN)
 
-LINTERS := $(TOOLS)/lint-$(GOLANGCI_LINT)-$(ACTIONLINT)-$(PROMETHEUS)
+LINTERS := $(TOOLS)/lint-$(GOLANGCI_LINT)-$(ACTIONLINT)
+PROMTOOL ?= $(or $(shell command -v promtool),$(TOOLS)/promtool)
+
+$(TOOLS)/promtool:
+	hack/promtool.sh $@
 
 $(LINTERS):
 	$(if $(MICROMAMBA),,$(error make lint needs micromamba on PATH))
-	$(CONDA) $@ golangci-lint=$(GOLANGCI_LINT) actionlint=$(ACTIONLINT) prometheus=$(PROMETHEUS)
+	$(CONDA) $@ golangci-lint=$(GOLANGCI_LINT) actionlint=$(ACTIONLINT)
 
-lint: $(LINTERS)
+lint: $(LINTERS) $(PROMTOOL)
 	go vet ./...
 	$</bin/golangci-lint run ./...
 	cd hack/image && go vet . && $</bin/golangci-lint run .
 	$</bin/actionlint
-	$</bin/promtool test rules test/alerts/*.yaml
+	$(PROMTOOL) test rules test/alerts/*.yaml
 
 # Fails if `make generate` or `go mod tidy` would change anything.
 verify:
