@@ -54,21 +54,6 @@ type DeleteRequestStatus struct {
 	// WorkspaceUID identifies it.
 	// +optional
 	WorkspaceUID UID `json:"workspaceUID,omitempty"`
-	// Awaited are the versions that every zone must have applied before the User goes.
-	// +kubebuilder:validation:MaxItems=32
-	// +listType=atomic
-	// +optional
-	Awaited []KindVersion `json:"awaited,omitempty"`
-}
-
-// KindVersion is a resourceVersion of one kind.
-type KindVersion struct {
-	// Kind is the upstream kind.
-	// +kubebuilder:validation:MaxLength=63
-	Kind string `json:"kind"`
-	// ResourceVersion is the version.
-	// +kubebuilder:validation:MaxLength=32
-	ResourceVersion string `json:"resourceVersion"`
 }
 
 // Progress returns the request's place in the life cycle, to read or change.

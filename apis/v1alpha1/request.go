@@ -41,6 +41,11 @@ type RequestStatus struct {
 	// +listType=atomic
 	// +optional
 	WaitingFor []string `json:"waitingFor,omitempty"`
+	// Awaited are the versions that the zones must have applied before a revocation is complete.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	Awaited []KindVersion `json:"awaited,omitempty"`
 	// Sequence orders the requests that were created within one second.
 	// +kubebuilder:validation:MaxLength=32
 	// +optional
@@ -51,6 +56,16 @@ type RequestStatus struct {
 	// FinishTime is when the request became Completed or Failed.
 	// +optional
 	FinishTime *Time `json:"finishTime,omitempty"`
+}
+
+// KindVersion is a resourceVersion of one kind.
+type KindVersion struct {
+	// Kind is the upstream kind.
+	// +kubebuilder:validation:MaxLength=63
+	Kind string `json:"kind"`
+	// ResourceVersion is the version.
+	// +kubebuilder:validation:MaxLength=32
+	ResourceVersion string `json:"resourceVersion"`
 }
 
 // Finished reports whether the request has nothing left to do.

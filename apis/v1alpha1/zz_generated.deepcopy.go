@@ -6,7 +6,7 @@ package v1alpha1
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -272,11 +272,6 @@ func (in *DeleteRequestStatus) DeepCopyInto(out *DeleteRequestStatus) {
 		in, out := &in.Workspace, &out.Workspace
 		*out = new(Workspace)
 		**out = **in
-	}
-	if in.Awaited != nil {
-		in, out := &in.Awaited, &out.Awaited
-		*out = make([]KindVersion, len(*in))
-		copy(*out, *in)
 	}
 }
 
@@ -602,6 +597,11 @@ func (in *RequestStatus) DeepCopyInto(out *RequestStatus) {
 	if in.WaitingFor != nil {
 		in, out := &in.WaitingFor, &out.WaitingFor
 		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
+	if in.Awaited != nil {
+		in, out := &in.Awaited, &out.Awaited
+		*out = make([]KindVersion, len(*in))
 		copy(*out, *in)
 	}
 	if in.StartTime != nil {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,9 +14,6 @@ import (
 	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/mappers"
 )
-
-// catchUp is how long a healthy zone gets to report the changes that were made just before a review.
-const catchUp = 2 * time.Second
 
 func newAccess() *cobra.Command {
 	cmd := &cobra.Command{
@@ -45,11 +40,9 @@ func newAccess() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for limit := time.Now().Add(catchUp); time.Now().Before(limit) && slices.ContainsFunc(standings(f.zones, state.Target), fleet.Standing.Pending); {
-			time.Sleep(catchUp / 20)
-			if err := cmp.Or(f.readZones(ctx), f.only(s.Zone)); err != nil {
-				return err
-			}
+		stale, err := f.stale(ctx, state.Target)
+		if err != nil {
+			return err
 		}
 		review := &fleet.Review{State: state, Zones: f.zones, Now: time.Now(), User: *user, Organization: *organization}
 		if known := fleet.UserNamed(fleet.All[*v1alpha1.User](state, mappers.KindUser), *user); known != nil && len(state.Mentions(*user)) == 0 {
@@ -60,12 +53,11 @@ func newAccess() *cobra.Command {
 			return err
 		}
 		explainReview(cmd.ErrOrStderr(), review, found)
-		stale := fleet.Outstanding(standings(f.zones, state.Target))
 		if printLines(cmd.ErrOrStderr(), "stale: zone ", stale); len(stale) > 0 {
 			return exitCode(1)
 		}
 		return nil
-	}, zoneFlags)
+	}, fleetFlags, []string{"zone"})
 }
 
 // printRows reports whether there were any.

@@ -62,6 +62,10 @@ func (s *settings) setKey(key string, value any) error {
 		return fmt.Errorf("%s is set twice", key)
 	}
 	s.given[key] = true
+	// A limit that was left blank must not be read as none, nor a list as the default.
+	if blank := findBlank(key, value); blank != "" {
+		return fmt.Errorf("%s has no value; give one, or remove the key", blank)
+	}
 	encoded, err := json.Marshal(map[string]any{key: value})
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)
@@ -78,6 +82,23 @@ func (s *settings) setKey(key string, value any) error {
 		return fmt.Errorf("unknown key %q", field.FieldPath())
 	}
 	return errors.Join(unknown...)
+}
+
+// findBlank returns the path of the first null in a value, if it has one.
+func findBlank(path string, value any) (blank string) {
+	switch value := value.(type) {
+	case nil:
+		return path
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			blank = cmp.Or(blank, findBlank(path+"."+key, value[key]))
+		}
+	case []any:
+		for i, item := range value {
+			blank = cmp.Or(blank, findBlank(fmt.Sprintf("%s[%d]", path, i), item))
+		}
+	}
+	return blank
 }
 
 func kindOfValue(t reflect.Type) string {

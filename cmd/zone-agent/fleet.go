@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,9 @@ const readTimeout = time.Minute
 type fleetView struct {
 	*clustersource.Connection
 	// zones are as last read, in the order of their names.
-	zones      []v1alpha1.Zone
+	zones []v1alpha1.Zone
+	// onlyZone, if set, is the one zone in view.
+	onlyZone   string
 	membership apis.MembershipAPI
 }
 
@@ -41,6 +44,7 @@ func (s *settings) dialFleet(ctx context.Context) (*fleetView, error) {
 	if err != nil {
 		return nil, err
 	}
+	cluster.config.Impersonate.UserName = cmp.Or(s.As, cluster.config.Impersonate.UserName)
 	types := []clustersource.Type{
 		{Object: &v1alpha1.Zone{}}, {Object: &corev1.ServiceAccount{}, Namespaced: true},
 		{Object: &rbacv1.Role{}, Namespaced: true}, {Object: &rbacv1.RoleBinding{}, Namespaced: true}, {Object: &rbacv1.ClusterRole{}}, {Object: &rbacv1.ClusterRoleBinding{}},
@@ -74,7 +78,7 @@ func (f *fleetView) readZones(ctx context.Context) error {
 	switch {
 	case err == nil:
 		f.zones = list.Items
-		return nil
+		return f.only(f.onlyZone)
 	case apierrors.IsNotFound(err):
 		return fmt.Errorf("the cluster at %s has no zoneagent.dev CRDs; name the control cluster with --context or --control-kubeconfig", host)
 	case apierrors.IsForbidden(err):
@@ -88,7 +92,7 @@ func (f *fleetView) readZones(ctx context.Context) error {
 
 // only limits the view to one zone, if it is given a name.
 func (f *fleetView) only(zone string) error {
-	if zone == "" {
+	if f.onlyZone = zone; zone == "" {
 		return nil
 	}
 	if f.zones = slices.DeleteFunc(f.zones, func(z v1alpha1.Zone) bool { return z.Name != zone }); len(f.zones) == 0 {
@@ -107,6 +111,20 @@ func (f *fleetView) read(ctx context.Context, organization string) (*fleet.State
 		return nil, fmt.Errorf("organization %q has no Team, members, namespace or grant; check the name", organization)
 	}
 	return state, err
+}
+
+// catchUp is how long a healthy zone gets to report the changes that were made just before a command.
+const catchUp = 2 * time.Second
+
+// stale returns the zones that have not reached the target.
+func (f *fleetView) stale(ctx context.Context, target fleet.Target) ([]fleet.Standing, error) {
+	for limit := time.Now().Add(catchUp); time.Now().Before(limit) && slices.ContainsFunc(standings(f.zones, target), fleet.Standing.Pending); {
+		time.Sleep(catchUp / 20)
+		if err := f.readZones(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return fleet.Outstanding(standings(f.zones, target)), nil
 }
 
 // standings says of each zone whether it has reached the target.

@@ -66,6 +66,8 @@ var _ = Describe("Settings", func() {
 	DescribeTable("refuses a file, and names the key", func(content, words string) {
 		Expect(settingsFrom("--config", file(content))).Error().To(MatchError(ContainSubstring(words)))
 	},
+		Entry(nil, "roles:", "roles has no value"),
+		Entry(nil, "grantableClusterRoles: [{name: a, maxDuration: }]", "grantableClusterRoles[0].maxDuration has no value"),
 		Entry(nil, "zoen: east", `unknown key "zoen"`),
 		Entry(nil, "Zone: east", `unknown key "Zone"`),
 		Entry(nil, "resourceRequests: {alow: [a]}", `unknown key "resourceRequests.alow"`),

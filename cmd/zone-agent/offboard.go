@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func newOffboard() *cobra.Command {
 			return errors.Join(waitErr, printData(cmd.OutOrStdout(), output.format, result))
 		}
 		return errors.Join(waitErr, result.print(out, waitErr == nil))
-	}, []string{"membership-api"})
+	}, fleetFlags)
 }
 
 // suspend takes a username or the name of a User, and makes the User if teams or grants name someone who has none.
@@ -99,7 +100,11 @@ func (f *fleetView) suspend(ctx context.Context, out io.Writer, name string) (st
 	}
 	if user == nil {
 		user = &v1alpha1.User{ObjectMeta: metav1.ObjectMeta{Name: mappers.UserName(name)}, Spec: v1alpha1.UserSpec{Username: name, Suspended: true}}
-		if err = f.checkKnown(ctx, name); err == nil {
+		if err = f.checkKnown(ctx, name); errors.As(err, new(unconfirmedError)) {
+			say(out, "warning: %v; check the spelling", err)
+			err = nil
+		}
+		if err == nil {
 			err = f.Live.Create(ctx, user)
 		}
 	} else if !user.Spec.Suspended {
@@ -123,8 +128,17 @@ func (f *fleetView) checkKnown(ctx context.Context, username string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w %q; check the spelling, or create a suspended User yourself", errUnknownUser, username)
+	stale, err := f.stale(ctx, state.Target)
+	if len(stale) > 0 {
+		return unconfirmedError{fmt.Errorf("%w %q any more, but that is %v", errUnknownUser, username, notConfirmed(stale))} //nolint:errorlint // Only its words.
+	}
+	return cmp.Or(err, fmt.Errorf("%w %q, as every zone has confirmed; check the spelling, or create a suspended User yourself", errUnknownUser, username))
 }
+
+// unconfirmedError is a name that upstream does not have, while a zone still may.
+type unconfirmedError struct{ error }
+
+func (e unconfirmedError) Unwrap() error { return e.error }
 
 var errUnknownUser = errors.New("no User, team or grant names")
 
@@ -138,7 +152,12 @@ func (f *fleetView) takeOut(ctx context.Context, out io.Writer, username, organi
 		mentions := slices.DeleteFunc(state.Mentions(username), func(m fleet.Mention) bool { return m.Key.Namespace != organization })
 		switch {
 		case len(mentions) == 0 && round == 0:
-			return "", fleet.Target{}, fmt.Errorf("no team or grant of %s names %q; check the spelling, or see `zone-agent access --user`", organization, username)
+			// An earlier run may have taken them out, and be waiting for a zone.
+			if stale, err := f.stale(ctx, state.Target); err != nil || len(stale) == 0 {
+				return "", fleet.Target{}, cmp.Or(err, fmt.Errorf("no team or grant of %s names %q, as every zone has confirmed; check the spelling if that is news", organization, username))
+			}
+			say(out, "warning: no team or grant of %s names %q any more; check the spelling", organization, username)
+			return username, state.Target, nil
 		case len(mentions) == 0:
 			say(out, "%s is out of the teams and grants of %s.", username, organization)
 			return username, state.Target, nil
@@ -181,6 +200,6 @@ func (o offboarding) print(out io.Writer, done bool) error {
 	if len(o.Unseen) > 0 {
 		say(out, "You may not list %v; ask the platform whether those name %s.", o.Unseen, o.User)
 	}
-	say(out, "ServiceAccount tokens that %s has minted live until they expire.", o.User)
+	say(out, "Not seen from here: bindings outside managed namespaces, retained ones too, and ServiceAccount tokens that %s has minted.", o.User)
 	return nil
 }

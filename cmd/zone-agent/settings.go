@@ -22,6 +22,7 @@ type settings struct {
 	ControlKubeconfig string `json:"controlKubeconfig"`
 	ControlContext    string `json:"controlContext"`
 	Zone              string `json:"zone"`
+	As                string `json:"as"`
 
 	MembershipAPI    apis.MembershipAPI `json:"membershipAPI"`
 	CredentialSecret string             `json:"credentialSecret"`
@@ -64,6 +65,7 @@ func (s *settings) flags() *pflag.FlagSet {
 	text(&s.Context, "context", "kubeconfig context to use")
 	text(&s.ControlKubeconfig, "control-kubeconfig", "kubeconfig of the control cluster")
 	text(&s.ControlContext, "control-context", "kubeconfig context of the control cluster")
+	text(&s.As, "as", "username to impersonate in the control cluster")
 	text(&s.Zone, "zone", "name of the zone")
 	text((*string)(&s.MembershipAPI), "membership-api", "API group of Teams and OrganizationMembers: zoneagent.dev or appuio.io")
 	text(&s.CredentialSecret, "credential-secret", "Secret that the control kubeconfig is mounted from, to store renewed tokens in (default: beside the file)")
@@ -85,6 +87,7 @@ func (s *settings) flags() *pflag.FlagSet {
 // Sets of flags, for the commands to pick from.
 var (
 	clusterFlags = []string{"kubeconfig", "context", "control-kubeconfig", "control-context"}
+	fleetFlags   = []string{"as", "membership-api"}
 	zoneFlags    = []string{"zone", "membership-api"}
 	accessFlags  = []string{"user-prefix", "group-prefix", "removals-only"}
 	serviceFlags = []string{"leader-elect", "own-namespace", "metrics-bind-address", "health-probe-bind-address", "debug"}

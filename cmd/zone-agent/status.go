@@ -61,7 +61,7 @@ func newStatus() *cobra.Command {
 			return nil
 		}
 		return printStatus(cmd.OutOrStdout(), summaries)
-	}, []string{"zone"})
+	}, []string{"as", "zone"})
 }
 
 func summarize(zone *v1alpha1.Zone, organization string, now time.Time) zoneSummary {

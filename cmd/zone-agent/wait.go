@@ -15,7 +15,6 @@ import (
 
 	"github.com/zone-agent/zone-agent/apis"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
-	"github.com/zone-agent/zone-agent/clustersource"
 	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/mappers"
 )
@@ -54,7 +53,7 @@ func newWait() *cobra.Command {
 			err = errors.Join(err, printData(cmd.OutOrStdout(), output.format, result))
 		}
 		return err
-	}, []string{"membership-api"})
+	}, fleetFlags)
 }
 
 // deadlines returns the contexts for a command's first reads and for its wait. A timeout of zero leaves time for the reads.
@@ -106,7 +105,10 @@ func (f *fleetView) judgeOf(ctx context.Context, kind fleet.Kind, key mappers.Ke
 	if err := f.Live.List(ctx, &tenants, client.MatchingFields{"spec.tenantAdminNamespaceName": key.Namespace}); err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
-	target := fleet.Target{Versions: map[mappers.Kind]uint64{kind.Name: clustersource.Version(first)}, Membership: f.membership}
+	target, err := fleet.TargetFor(ctx, f.Live, f.membership, key, first, mappers.Pointers(tenants.Items))
+	if err != nil {
+		return nil, err
+	}
 	unjudged := first
 	return func(ctx context.Context, zones []v1alpha1.Zone) ([]fleet.Standing, error) {
 		present, err := unjudged, error(nil)

@@ -72,8 +72,8 @@ spec:
             description: Status says how far it has come.
             properties:
               awaited:
-                description: Awaited are the versions that every zone must have applied
-                  before the User goes.
+                description: Awaited are the versions that the zones must have applied
+                  before a revocation is complete.
                 items:
                   description: KindVersion is a resourceVersion of one kind.
                   properties:

@@ -105,6 +105,27 @@ spec:
           status:
             description: Status says how far it has come.
             properties:
+              awaited:
+                description: Awaited are the versions that the zones must have applied
+                  before a revocation is complete.
+                items:
+                  description: KindVersion is a resourceVersion of one kind.
+                  properties:
+                    kind:
+                      description: Kind is the upstream kind.
+                      maxLength: 63
+                      type: string
+                    resourceVersion:
+                      description: ResourceVersion is the version.
+                      maxLength: 32
+                      type: string
+                  required:
+                  - kind
+                  - resourceVersion
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               finishTime:
                 description: FinishTime is when the request became Completed or Failed.
                 format: date-time

@@ -3,9 +3,7 @@ package control
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
-	"github.com/zone-agent/zone-agent/clustersource"
 	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/mappers"
 )
@@ -142,9 +139,7 @@ func (d deletions) Run(ctx context.Context, r deleteRequest, _ []deleteRequest) 
 		return outcome{}, errAgain
 	}
 	if r.Status.Awaited == nil {
-		for _, kind := range slices.Sorted(maps.Keys(state.Target.Versions)) {
-			r.Status.Awaited = append(r.Status.Awaited, v1alpha1.KindVersion{Kind: string(kind), ResourceVersion: strconv.FormatUint(state.Target.Versions[kind], 10)})
-		}
+		r.Status.Awaited = versionsOf(state)
 		if unconfirmed, err := d.unconfirmed(ctx, r); err != nil || len(unconfirmed) > 0 {
 			return waiting(unconfirmed), err
 		}
@@ -154,7 +149,11 @@ func (d deletions) Run(ctx context.Context, r deleteRequest, _ []deleteRequest) 
 			return outcome{}, fmt.Errorf("delete the User: %w", err)
 		}
 	}
-	return completed("Deleted", fmt.Sprintf("User %q is deleted, and every zone has confirmed", r.Spec.User)), nil
+	message := fmt.Sprintf("User %q is deleted, and every zone has confirmed", r.Spec.User)
+	if r.Status.Workspace != nil {
+		message += "; a zone that had retained or adopted the workspace's namespace still has it"
+	}
+	return completed("Deleted", message), nil
 }
 
 func (d deletions) step(r deleteRequest, reason, format string, args ...any) {
@@ -221,16 +220,7 @@ func (d deletions) unconfirmed(ctx context.Context, r deleteRequest) ([]fleet.St
 		return nil, nil
 	}
 	zones, err := d.zones(ctx)
-	target := fleet.Target{Versions: map[mappers.Kind]uint64{}, Membership: fleet.MembershipOf(zones)}
-	for _, awaited := range r.Status.Awaited {
-		target.Versions[mappers.Kind(awaited.Kind)] = clustersource.ParseVersion(awaited.ResourceVersion)
-	}
-	var standings []fleet.Standing
-	for i := range zones {
-		if standing := target.Reached(&zones[i], time.Now()); !standing.Done() && !zones[i].Spec.Retired {
-			standings = append(standings, standing)
-		}
-	}
+	standings := behind(r.Status.Awaited, zones, func(*v1alpha1.Zone) bool { return true })
 	if at := r.Status.Workspace; at != nil && err == nil {
 		var workspace *v1alpha1.TenantNamespace
 		if workspace, err = find[v1alpha1.TenantNamespace](ctx, d.live, string(at.Namespace), string(at.Name)); workspace != nil && workspace.UID == types.UID(r.Status.WorkspaceUID) {

@@ -40,6 +40,8 @@ func setupOperations(mgr manager.Manager, u upstream, times Times) error {
 			return organizationOf(tenant) == r.Namespace
 		}), specChanges).
 		Watches(&v1alpha1.Zone{}, d.unfinished(all, always), zoneChanges(fleet.ReasonHolding)).
+		// For the other sources of a deprived user's access, the zones confirm in their own status.
+		Watches(&v1alpha1.Zone{}, d.unfinished(all, func(_ client.Object, r operationRequest) bool { return r.Status.Awaited != nil })).
 		Complete(d)
 }
 
@@ -163,7 +165,8 @@ func (o operations) unconfirmed(ctx context.Context, r operationRequest, grants 
 	return fleet.Outstanding(standings), errors.Join(zonesErr, tenantsErr, err)
 }
 
-// deprived completes a Deprive, and says what else gives the user access.
+// deprived says what else gives the user access or, if nothing does, waits until
+// the zones know that too: the user may only just have left a team.
 func (o operations) deprived(ctx context.Context, r operationRequest) (outcome, error) {
 	zones, err := o.zones(ctx)
 	if err != nil {
@@ -173,13 +176,22 @@ func (o operations) deprived(ctx context.Context, r operationRequest) (outcome, 
 	if err != nil {
 		return outcome{}, err
 	}
-	review := fleet.Review{State: state, Now: time.Now(), User: cmp.Or(r.Status.Username, string(r.Spec.User))}
+	review := fleet.Review{State: state, Zones: zones, Now: time.Now(), User: cmp.Or(r.Status.Username, string(r.Spec.User))}
 	// The cache may still hold the grant that has just gone.
 	others := review.StillGiving(r.Namespace, string(r.Spec.Namespace), func(source client.Object) bool {
 		return source.GetAnnotations()[v1alpha1.RecordAnnotation] == o.SubjectOf(r).record()
 	})
 	if len(others) > 0 {
 		return completed("StillHasAccess", fmt.Sprintf("the role is gone, but %s still has access by %s", r.Spec.User, mappers.Enumerate(others, ", "))), nil
+	}
+	if r.Status.Awaited == nil {
+		r.Status.Awaited = versionsOf(state)
+	}
+	namespace, _ := state.Get(mappers.Key{Kind: mappers.KindTenantNamespace, Namespace: r.Namespace, Name: string(r.Spec.Namespace)}).(*v1alpha1.TenantNamespace)
+	if unconfirmed := behind(r.Status.Awaited, zones, func(zone *v1alpha1.Zone) bool {
+		return namespace != nil && slices.Contains(fleet.Holders(namespace), zone.Name)
+	}); len(unconfirmed) > 0 {
+		return waiting(fleet.Outstanding(unconfirmed)), nil
 	}
 	return completed("Confirmed", fmt.Sprintf("%s is deprived in every zone concerned", r.Spec.User)), nil
 }

@@ -32,8 +32,11 @@ func (r *Review) people(g giver) []Row {
 				rows = append(rows, row)
 			}
 		case subject.Kind == v1alpha1.SubjectGroup:
+			if mappers.Unusable(subject.Name, subject.Name) != "" {
+				break
+			}
 			row.Notes = []string{NoteProviderGroup}
-			if r.ProviderGroups.Insert(subject.Name); r.User == "" && mappers.Unusable(subject.Name, subject.Name) == "" {
+			if r.ProviderGroups.Insert(subject.Name); r.User == "" {
 				rows = append(rows, row)
 			}
 		default:

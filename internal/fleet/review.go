@@ -228,7 +228,7 @@ func confirmedAt(zone *v1alpha1.Zone) string {
 	return Stamp(zone.Status.HeartbeatTime.Time.Time)
 }
 
-// StillGiving returns the sources that name the User for one of an organization's
+// StillGiving returns the sources and unmanaged bindings that name the User for one of an organization's
 // TenantNamespaces, whatever the zones have made of them, but for those to leave out.
 func (r *Review) StillGiving(organization, namespace string, leaveOut func(client.Object) bool) []string {
 	r.prepare()
@@ -241,6 +241,14 @@ func (r *Review) StillGiving(organization, namespace string, leaveOut func(clien
 		for _, row := range r.people(g) {
 			sources = append(sources, mappers.KeyOf(g.kind, g.source).String()+" through "+cmp.Or(row.Team, "a User subject"))
 		}
+	}
+	if source, ok := r.Get(mappers.Key{Kind: mappers.KindTenantNamespace, Namespace: organization, Name: namespace}).(*v1alpha1.TenantNamespace); ok {
+		r.unmanaged(source, func(row Row) bool {
+			if row.User == r.User {
+				sources = append(sources, "the unmanaged "+row.Grant+" in "+row.Zone)
+			}
+			return true
+		})
 	}
 	return sources
 }

@@ -119,14 +119,11 @@ func (s *State) readNamedRosters(ctx context.Context, reader client.Reader, orga
 			if !ok || key.Namespace == organization || s.byKey[key] != nil {
 				continue
 			}
-			roster := s.Target.Membership.Types().Team
-			if key.Kind == mappers.KindOrganizationMembers {
-				roster = s.Target.Membership.Types().Members
-			}
-			if err := reader.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: key.Name}, roster); err == nil {
+			roster, err := getRoster(ctx, reader, s.Target.Membership, key)
+			if err != nil {
+				return err
+			} else if roster != nil {
 				s.byKey[key] = roster
-			} else if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
-				return fmt.Errorf("get %s: %w", key, err)
 			}
 		}
 	}

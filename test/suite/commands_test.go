@@ -142,10 +142,24 @@ var _ = Describe("The operator's commands", func() {
 		Eventually(func() harness.Result { return clusters.CLI("offboard", ana) }).Should(And(oneLine("1 role could not be removed"), stdout("RoleBinding/"+web+"/by-hand")))
 	})
 
+	It("wait and offboard name a zone that has yet to learn that someone has left a team", func() {
+		west.Agent.Kill()
+		setMembers(team, "bob")
+		edit(control, Members(org), func(m *v1alpha1.OrganizationMembers) { m.Spec.UserRefs = nil })
+		settle(east, north)
+		Expect(clusters.CLI("wait", "accessgrant/devs", "-n", org, "--timeout=0")).To(oneLine("by west (Pending)"))
+		Expect(clusters.CLI("offboard", ana, "-n", org, "--timeout=0")).To(And(oneLine("west (Pending)"), stdout("check the spelling")))
+		Expect(clusters.CLI("offboard", ana, "--timeout=0")).To(And(oneLine("west (Pending)"), stdout("is suspended")))
+		restart(west.Agent)
+		settle()
+		Expect(clusters.CLI("offboard", ana, "-n", org)).To(oneLine("as every zone has confirmed"))
+	})
+
 	It("work within an organization admin's rights", func() {
 		create(binding(org, "admins", "zone-agent-organization-admin", "User", "olga"))
 		olga := signIn("olga")
 		Expect(clusters.CLI("status", olga)).To(oneLine("zone-agent-zone-viewer"))
+		Expect(clusters.CLI("status", "--as", "olga")).To(oneLine(`User "olga" cannot list`))
 		viewer := clusterBinding(org, "zone-agent-zone-viewer", "User", "olga")
 		create(viewer)
 		DeferCleanup(func() { remove(viewer) })

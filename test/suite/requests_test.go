@@ -141,6 +141,25 @@ var _ = Describe("An OperationRequest", func() {
 		Eventually(progress(deprive)).Should(phase(v1alpha1.PhaseCompleted, "still has access by AccessGrant/"+org+"/devs through Team/"+org+"/devs"))
 	})
 
+	It("does not call a user deprived while a zone still has them in a team that they have left, or in an unmanaged binding", func() {
+		team := Team(org, "devs", "ana@example.com")
+		create(team, Grant(org, "devs", "view", "*", ToTeam("devs")))
+		settle()
+		west.Agent.Kill()
+		setMembers(team)
+		settle(east, north)
+		deprive := operate(v1alpha1.ActionDeprive, "ana", "")
+		Eventually(progress(deprive)).Should(HaveField("WaitingFor", []string{"west"}))
+		restart(west.Agent)
+		complete(deprive)
+		hasNow("ana@example.com", org+"-web", "")
+
+		plant(west, binding(org+"-web", "by-hand", "view", "User", "ana@example.com"))
+		Eventually(entry(west, TenantNamespace(org, "web"))).Should(HaveField("Message", ContainSubstring("by-hand")))
+		settle()
+		Eventually(progress(operate(v1alpha1.ActionDeprive, "ana", ""))).Should(phase(v1alpha1.PhaseCompleted, "unmanaged RoleBinding/"+org+"-web/by-hand in west"))
+	})
+
 	It("fails when it cannot start in time, is collected after its retention, and is not polled meanwhile", func() {
 		restart(clusters.Controller, "--operation-expiry=2s", "--request-retention=5s")
 		request := operate(v1alpha1.ActionGrant, "bob", v1alpha1.RoleOwner)
