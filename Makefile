@@ -51,10 +51,10 @@ test: binaries
 	go test -race -p 1 -timeout 25m ./...
 
 soak: binaries
-	go test -timeout 0 ./test/faults -ginkgo.v -ginkgo.timeout 24h -agent-race=false -seeds 200
+	go test -v -timeout 0 ./test/faults -ginkgo.v -ginkgo.timeout 24h -agent-race=false -seeds 200
 
 planted: binaries
-	go test -timeout 0 ./test/faults -ginkgo.v -agent-race=false -seeds 20 -planted
+	go test -v -timeout 0 ./test/faults -ginkgo.v -agent-race=false -seeds 20 -planted
 
 bench: binaries
 	go run ./test/bench $(BENCH)

@@ -127,6 +127,9 @@ func (l *ledger) wakeEach(urgency urgency, picks func(*record) bool) {
 }
 
 func (l *ledger) wakeLocked(r *record, urgency urgency) {
+	if l.records[r.key] != r {
+		return // Its source has gone since it asked to be woken, so no pass would ever follow.
+	}
 	if r.waiting == nil {
 		if l.lastSeen == nil || *l.lastSeen != l.seen {
 			l.lastSeen = new(l.seen)

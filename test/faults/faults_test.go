@@ -62,7 +62,7 @@ var _ = BeforeSuite(func() {
 	control, survivor = clusters.Control, clusters.Zones[2]
 })
 
-var _ = Describe("Under random edits and faults", func() {
+var _ = Describe("Under random edits and faults", Ordered, func() {
 	if *planted {
 		return
 	}
@@ -80,16 +80,22 @@ var _ = Describe("Under random edits and faults", func() {
 	}
 })
 
+// checked are the pods whose whole logs have been read.
+var checked = map[*harness.Pod]bool{}
+
 var _ = JustAfterEach(func() {
 	for _, workload := range clusters.Workloads() {
 		for _, pod := range workload.Pods {
+			if checked[pod] {
+				continue
+			}
+			checked[pod] = !pod.Running()
 			log := pod.Log()
 			if CurrentSpecReport().Failed() && pod == workload.Pod() {
 				GinkgoWriter.Printf("--- %s\n%s", pod.LogFile, log[max(0, len(log)-4000):])
 			}
 			Expect(strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic")).To(BeFalse(), log)
 		}
-		workload.Pods = workload.Pods[max(0, len(workload.Pods)-1):]
 	}
 })
 
