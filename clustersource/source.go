@@ -25,13 +25,8 @@ func (s Source[request]) ForCluster(name multicluster.ClusterName, engaged clust
 	if !ok {
 		return nil, false, fmt.Errorf("cluster %q is a %T, not a connection of this package", name, engaged)
 	}
-	return s.For(connection), true, nil
-}
-
-// For returns the source for a connection that no provider manages.
-func (s Source[request]) For(connection *Connection) source.TypedSource[request] {
 	return source.TypedFunc[request](func(ctx context.Context, _ workqueue.TypedRateLimitingInterface[request]) error {
 		go s.Replica.Follow(ctx, connection, s.Log)
 		return nil
-	})
+	}), true, nil
 }

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
@@ -75,7 +74,7 @@ func (e *Engine) Setup(host manager.Manager, local *clustersource.Connection, pr
 	}
 
 	errs := []error{
-		e.setupSources(mgr),
+		mgr.Add(follower{e, mgr}),
 		host.Add(warm(func(ctx context.Context) error { return provider.Start(ctx, mgr) })),
 		host.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			e.leading.Store(true)
@@ -124,44 +123,6 @@ func (e *Engine) setupLane(mgr mcmanager.Manager, name string, in lane, queues [
 	_, err := mccontroller.NewTyped(name, mgr, options)
 	return err
 }
-
-// setupSources runs every replica under a controller that has no work of its own and needs no election.
-func (e *Engine) setupSources(mgr mcmanager.Manager) error {
-	sources, err := mccontroller.NewTypedUnmanaged("sources", mgr, controller.TypedOptions[request]{
-		LogConstructor: e.quietLog,
-		Reconciler:     reconcile.TypedFunc[request](func(context.Context, request) (reconcile.Result, error) { return reconcile.Result{}, nil }),
-	})
-	if err != nil {
-		return err
-	}
-	for _, f := range e.ordered {
-		source := clustersource.Source[request]{Replica: f.Replica, Log: e.Log.WithValues("cluster", f.cluster(), "kind", f.name)}
-		if f.shape == nil {
-			err = sources.MultiClusterWatch(source)
-		} else {
-			err = sources.Watch(source.For(e.local))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return mgr.Add(warmController{sources})
-}
-
-// quietLog keeps the controllers' errors and drops their notes on starting and stopping.
-func (e *Engine) quietLog(*request) logr.Logger { return e.Log.V(1) }
-
-// warm runs on a standby too.
-type warm manager.RunnableFunc
-
-func (w warm) Start(ctx context.Context) error { return w(ctx) }
-func (warm) NeedLeaderElection() bool          { return false }
-
-type warmController struct {
-	mccontroller.TypedController[request]
-}
-
-func (warmController) NeedLeaderElection() bool { return false }
 
 // vet checks that a new credential can read all that the present one does.
 func (e *Engine) vet(ctx context.Context, connection *clustersource.Connection) error {

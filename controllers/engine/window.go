@@ -20,7 +20,7 @@ type window struct {
 }
 
 // queuedAtMost is how many of the agent's requests may wait in the server. It is also the least window.
-const queuedAtMost = 20
+const queuedAtMost = 24
 
 func (w *window) do(ctx context.Context, request func(context.Context) error) error {
 	if err := w.take(ctx); err != nil {

@@ -62,7 +62,7 @@ var _ = BeforeSuite(func() {
 	control, survivor = clusters.Control, clusters.Zones[2]
 })
 
-var _ = Describe("Under random edits and faults", Ordered, func() {
+var _ = Describe("Under random edits and faults", Ordered, ContinueOnFailure, func() {
 	if *planted {
 		return
 	}
@@ -73,7 +73,7 @@ var _ = Describe("Under random edits and faults", Ordered, func() {
 			now := measure()
 			baseline = cmp.Or(baseline, now)
 			AddReportEntry("the agent that is never killed", fmt.Sprintf("%+v", now), ReportEntryVisibilityFailureOrVerbose)
-			Expect(now.Goroutines).To(BeNumerically("<", baseline.Goroutines+100))
+			Expect(now.Goroutines).To(BeNumerically("<", baseline.Goroutines+50))
 			// Each seed leaves namespaces behind, which the agent must know of.
 			Expect(now.HeapMiB).To(BeNumerically("<", baseline.HeapMiB+20))
 		})

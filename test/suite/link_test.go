@@ -60,6 +60,11 @@ var _ = Describe("The link to the control cluster", func() {
 	}
 
 	DescribeTable("keeps the agent up and the access as it is, and is resumed without a restart", func(state harness.LinkState) {
+		restart(east.Agent) // An earlier spec's watches of nodes and pods would be counted.
+		settle()
+		goroutines := func() (float64, error) { return east.Agent.Pod().Metric(ctx, "go_goroutines") }
+		before, err := goroutines()
+		Expect(err).NotTo(HaveOccurred())
 		east.Link.Set(state)
 		Eventually(metric(east.Agent, "control_link_up")).Should(BeZero())
 		setMembers(team, "bob")
@@ -70,6 +75,7 @@ var _ = Describe("The link to the control cluster", func() {
 		east.Link.Set(harness.Up)
 		Eventually(devs).Should(Equal([]string{"bob"}))
 		Expect(metric(east.Agent, "propagation_seconds_count", `kind="Team"`)()).To(BeNumerically(">", 0))
+		Eventually(goroutines).Should(BeNumerically("<", before+5), "the old link has left something behind")
 	}, Entry("when it is cut", harness.Cut), Entry("when it is black-holed", harness.BlackHole))
 
 	It("need not be up for the agent to start", func() {
