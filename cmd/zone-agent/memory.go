@@ -16,10 +16,12 @@ func boundGarbage(ctx context.Context) {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const promised, knee = 47 << 20, 27 << 20
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	wait.UntilWithContext(ctx, func(context.Context) {
-		metrics.Read(live)
-		debug.SetMemoryLimit(promised + 5*max(0, int64(live[0].Value.Uint64())-knee)) //nolint:gosec // No heap is that large.
+		metrics.Read(sample)
+		const mebibyte = 1 << 20
+		live := int64(sample[0].Value.Uint64()) //nolint:gosec // No heap is that large.
+		// Flat up to 30 MiB in use; gentle up to 35, which a second list reaches for a moment; and then soon out of the way.
+		debug.SetMemoryLimit(max(47*mebibyte, 2*live-13*mebibyte, 5*live-118*mebibyte))
 	}, 100*time.Millisecond)
 }

@@ -126,7 +126,8 @@ func (r *revoker) duringBacklog(changes stream, backlog int) (time.Duration, tim
 		case err := <-done:
 			must(err)
 			return middle(samples), ended
-		case <-time.After(time.Duration(backlog) * 100 * time.Microsecond):
+		// The revocations are extra work, which the floor's first sync does not have.
+		case <-time.After(max(400*time.Millisecond, time.Duration(backlog)*100*time.Microsecond)):
 			if len(samples) < 40 {
 				samples = append(samples, r.revoke(byTheAgent))
 			}
