@@ -196,7 +196,7 @@ func (b *bench) profileFor(pod *harness.Pod, span time.Duration) {
 		time.AfterFunc(300*time.Millisecond, func() {
 			// The file is there or not.
 			sampled, _ := pod.Fetch(b.ctx, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", span.Seconds()))
-			_ = os.WriteFile(resultFile(b.name+".prof"), sampled, 0o600)
+			_ = os.WriteFile(harness.Path("bin", b.name+".prof"), sampled, 0o600)
 		})
 	}
 }

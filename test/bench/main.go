@@ -50,7 +50,7 @@ var scenarios = []scenario{
 	{"agents-20", "Control cluster: 20 agents, 500 teams", load(20)},
 }
 
-var profile = flag.Bool("profile", false, "write a CPU profile of each first sync to bin/bench")
+var profile = flag.Bool("profile", false, "write a CPU profile of each first sync to bin/")
 
 func main() {
 	only := flag.String("only", "", "run only the scenarios whose names match this regular expression")

@@ -63,24 +63,28 @@ func (r row) String() string {
 	return fmt.Sprintf("| %s | %s | %s | %s | %s |", r.Name, floor, r.amount(r.Value), ratio, goal)
 }
 
-func resultFile(name string) string { return harness.Path("bin", "bench", name) }
+// resultFile is in the repository, so that a run of some scenarios keeps the others' rows.
+func resultFile(scenario string) string {
+	return harness.Path("test", "bench", "results", scenario+".json")
+}
 
 func save(scenario string, rows []row) error {
-	encoded, err := json.Marshal(rows)
-	return errors.Join(err, os.MkdirAll(resultFile(""), 0o750), os.WriteFile(resultFile(scenario+".json"), encoded, 0o600))
+	encoded, err := json.MarshalIndent(rows, "", " ")
+	return errors.Join(err, os.WriteFile(resultFile(scenario), append(encoded, '\n'), 0o600))
 }
 
 const tableStart, tableEnd = "<!-- `make bench` writes from here -->\n", "<!-- to here -->\n"
 
-// publish rewrites the docs from each scenario's latest run, once all have had one.
+// publish rewrites the docs from each scenario's latest run.
 func publish() error {
 	table := "\n| | floor | zone-agent | ratio | goal |\n|---|--:|--:|--:|---|\n"
 	var bars []row
 	for _, s := range scenarios {
 		var rows []row
-		encoded, err := os.ReadFile(resultFile(s.name + ".json"))
+		encoded, err := os.ReadFile(resultFile(s.name))
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil
+			table += "| **" + s.title + "** | | not measured | | |\n"
+			continue
 		} else if err = cmp.Or(err, json.Unmarshal(encoded, &rows)); err != nil {
 			return err
 		}
