@@ -118,7 +118,7 @@ var _ = Describe("Grants", func() {
 		Expect(time.Now()).To(BeTemporally(">=", end.Time.Time))
 		expectRole("ana", web, "")
 		expectRole("bob", web, "")
-		Expect(metric(west.Agent, "control_link_up")()).To(BeZero())
+		Eventually(metric(west.Agent, "control_link_up")).Should(BeZero())
 		heal()
 		Eventually(entry(west, grant)).Should(HaveField("State", v1alpha1.StateExpired))
 		Eventually(finalizers(grant)).Should(BeEmpty())

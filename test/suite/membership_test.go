@@ -116,7 +116,7 @@ var _ = Describe("Membership", func() {
 			}
 		}
 		for _, zone := range zones {
-			Expect(metric(zone.Agent, "writes_total", `cluster="control"`, `kind="Team"`)()).To(BeEquivalentTo(25))
+			Eventually(metric(zone.Agent, "writes_total", `cluster="control"`, `kind="Team"`)).Should(BeEquivalentTo(25))
 		}
 		remove(sources...)
 		for _, source := range sources {

@@ -150,7 +150,7 @@ func ownershipRules(m mirrored) {
 		Eventually(m.told(source)).Should(And(ContainSubstring("Blocked"), ContainSubstring("exists and is not the agent's")))
 		settle()
 		Eventually(func() []v1alpha1.Failure { return zoneObject(east).Status.Failures }).Should(ContainElement(And(HaveField("Kind", m.kind), HaveField("Name", source.GetName()))))
-		Expect(metric(east.Agent, "blocked_sources", `kind="`+m.kind+`"`)()).To(BeEquivalentTo(1))
+		Eventually(metric(east.Agent, "blocked_sources", `kind="`+m.kind+`"`)).Should(BeEquivalentTo(1))
 		Consistently(countWrites(east)).Should(BeEmpty())
 		Expect(m.has(org)()).To(BeFalse())
 
@@ -185,8 +185,8 @@ func outageRules(m mirrored) {
 			tried(east.Upstream, "list", m.resource)
 		}
 		Eventually(zoneCondition(east, v1alpha1.ZoneSynced)).Should(HaveField("Message", ContainSubstring(m.kind)))
-		Expect(metric(east.Agent, "watch_up", `kind="`+m.kind+`"`)()).To(BeZero())
-		Expect(logOf(east.Agent)()).To(And(ContainSubstring("no permission to read "+m.kind), ContainSubstring("does not serve "+m.kind)))
+		Eventually(metric(east.Agent, "watch_up", `kind="`+m.kind+`"`)).Should(BeZero())
+		Eventually(logOf(east.Agent)).Should(And(ContainSubstring("no permission to read "+m.kind), ContainSubstring("does not serve "+m.kind)))
 		Expect(writes()).To(BeEmpty())
 		m.expect(true)
 

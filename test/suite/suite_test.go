@@ -67,6 +67,7 @@ var _ = BeforeEach(func() {
 	if err := InterceptGomegaFailure(func() { settle() }); err != nil {
 		AbortSuite("an earlier spec has left the clusters broken: " + err.Error())
 	}
+	checkLogs()
 	orgs, org = nil, ""
 	org = newOrganization()
 	// This runs after the spec's own clean-up.
@@ -78,6 +79,12 @@ var _ = BeforeEach(func() {
 })
 
 var _ = JustAfterEach(func() {
+	checkLogs()
+	heal()
+})
+
+// checkLogs reads what is new in every pod's log.
+func checkLogs() {
 	for _, workload := range clusters.Workloads() {
 		for _, pod := range workload.Pods {
 			log := newLog(pod)
@@ -90,8 +97,7 @@ var _ = JustAfterEach(func() {
 			}
 		}
 	}
-	heal()
-})
+}
 
 // newLog returns what a pod has logged during the running spec.
 func newLog(pod *harness.Pod) string { return pod.Log()[logsRead[pod]:] }

@@ -62,7 +62,7 @@ var _ = Describe("A Zone", func() {
 				Expect(clustersource.ParseVersion(kind.AppliedResourceVersion)).To(BeNumerically("<", clustersource.Version(read(control, team))))
 			}
 		}
-		Expect(metric(east.Agent, "lag_seconds")()).To(BeNumerically(">", 1))
+		Eventually(metric(east.Agent, "lag_seconds")).Should(BeNumerically(">", 1))
 		Expect(clusters.CLI("wait", "team/devs", "-n", org, "--timeout=0")).To(oneLine("east (Pending)"))
 		east.Agent.Tap.Inject(nil)
 		settle()
@@ -76,7 +76,7 @@ var _ = Describe("A Zone", func() {
 		create(Team(org, "new", "ana"))
 		setMembers(Team(org, "devs"))
 		Eventually(logOf(east.Agent)).Should(ContainSubstring(`no Zone \"unknown\"`))
-		Expect(metric(east.Agent, "zone_registered")()).To(BeZero())
+		Eventually(metric(east.Agent, "zone_registered")).Should(BeZero())
 		Consistently(writes, 2*time.Second).Should(BeEmpty())
 	})
 
@@ -102,7 +102,7 @@ var _ = Describe("A Zone", func() {
 			Eventually(rollup(source)).Should(HavePrefix("2/3 False Silent west: offline: no heartbeat since"))
 		}
 		Expect(rollup(eu)()).To(HavePrefix("2/2 True"))
-		Expect(metric(clusters.Controller, "zone_state", `zone="west"`, `state="Silent"`)()).To(BeEquivalentTo(1))
+		Eventually(metric(clusters.Controller, "zone_state", `zone="west"`, `state="Silent"`)).Should(BeEquivalentTo(1))
 		remove(grant)
 		Eventually(metric(clusters.Controller, "oldest_deletion_seconds", `kind="AccessGrant"`)).Should(BeNumerically(">", 0))
 		restart(west.Agent)
