@@ -36,8 +36,8 @@ linters:
   exclusions:
     rules:
     # Tests run programs, trust their own servers, and may fail by panic.
-    - {path: '(_test\.go$|^test/)', linters: [gosec, forcetypeassert]}
-    - {path: '(_test\.go$|^test/)', text: dot-imports|ST1001}
+    - {path: '(_test\.go$|(^|/)test/)', linters: [gosec, forcetypeassert]}
+    - {path: '(_test\.go$|(^|/)test/)', text: dot-imports|ST1001}
 formatters:
   enable: [gofmt, goimports]
   settings:
