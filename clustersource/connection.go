@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,6 +25,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
+	appuiov1 "github.com/zone-agent/zone-agent/apis/appuio/v1"
+	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/internal/buildinfo"
 )
 
@@ -40,6 +43,8 @@ type Type struct {
 type API struct {
 	Scheme *runtime.Scheme
 	mapper *meta.DefaultRESTMapper
+	// custom are the custom resources among them.
+	custom []schema.GroupVersionKind
 }
 
 // NewAPI describes the given types, which the scheme must know.
@@ -59,6 +64,9 @@ func NewAPI(scheme *runtime.Scheme, types ...Type) (*API, error) {
 			plural = singular
 		}
 		api.mapper.AddSpecific(gvk, plural, singular, scope)
+		if gvk.Group == v1alpha1.GroupVersion.Group || gvk.Group == appuiov1.GroupVersion.Group {
+			api.custom = append(api.custom, gvk)
+		}
 	}
 	return api, nil
 }
@@ -71,6 +79,22 @@ type Connection struct {
 
 	discovery *discovery.DiscoveryClient
 	dialer    *connrotation.Dialer
+	// served counts the requests that succeeded.
+	served atomic.Uint64
+}
+
+// counting is a transport that counts its successes.
+type counting struct {
+	http.RoundTripper
+	count *atomic.Uint64
+}
+
+func (c counting) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := c.RoundTripper.RoundTrip(request)
+	if err == nil && response.StatusCode < http.StatusMultipleChoices {
+		c.count.Add(1)
+	}
+	return response, err
 }
 
 // Connect prepares a connection. It sends no request.
@@ -78,6 +102,7 @@ func (a *API) Connect(config *rest.Config) (*Connection, error) {
 	c := &Connection{dialer: connrotation.NewDialer((&net.Dialer{Timeout: 10 * time.Second}).DialContext)}
 	config = rest.CopyConfig(config)
 	config.Dial = c.dialer.DialContext
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counting{next, &c.served} })
 	config.UserAgent = buildinfo.UserAgent()
 	config.QPS = -1 // Callers bound their concurrency instead, and a 429 slows them down.
 
@@ -87,7 +112,7 @@ func (a *API) Connect(config *rest.Config) (*Connection, error) {
 		o.MapperProvider = func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return a.mapper, nil }
 		o.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
 			options.Cache = nil
-			c.Live, err = client.NewWithWatch(config, options)
+			c.Live, err = a.newClient(config, options)
 			return c.Live, err
 		}
 	})
@@ -103,8 +128,9 @@ func (c *Connection) Close() { c.dialer.CloseAll() }
 
 // Probe checks that the server answers and accepts the credential.
 func (c *Connection) Probe(ctx context.Context) error {
+	before := c.served.Load()
 	err := c.discovery.RESTClient().Get().AbsPath("/api").MaxRetries(0).Do(ctx).Error()
-	if apierrors.IsTooManyRequests(err) {
+	if apierrors.IsTooManyRequests(err) || (ctx.Err() != nil && c.served.Load() > before) {
 		return nil // A busy server is there, and reconnecting would only add to its load.
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -59,20 +60,19 @@ func (f *feed) event(item any, deleted bool) error {
 		return nil
 	}
 	key, version := client.ObjectKeyFromObject(obj), Version(obj)
-	kept, known := f.table.get(key), f.ahead[key]
-	switch {
+	switch known := f.ahead[key]; {
 	case version < known.version, obj.GetUID() == known.deleted && !deleted:
 		// The replica shows something later.
 	case deleted:
 		delete(f.ahead, key)
-		if kept != nil {
+		if kept := f.table.get(key); kept != nil {
 			f.table.set(key, nil)
 			f.options.Observer.Changed(kept, nil, Watched)
 		}
 	default:
 		delete(f.ahead, key)
 		if version > known.version {
-			f.put(kept, obj, false)
+			f.put(f.table.get(key), obj, false)
 		}
 	}
 	f.version = version
@@ -112,7 +112,7 @@ func (f *feed) Replace(items []any, resourceVersion string) error {
 	return nil
 }
 
-// differences returns what a list changes, in the order of the keys.
+// differences returns what a list changes, in the order of Turn.
 func (f *feed) differences(items []any, version uint64) ([]change, error) {
 	var changes []change
 	// Writes made while the list was on its way are newer than it.
@@ -147,10 +147,14 @@ func (f *feed) differences(items []any, version uint64) ([]change, error) {
 		changes = append(changes, change{key: key, before: f.table.packed(key)})
 	}
 	maps.DeleteFunc(f.ahead, func(key types.NamespacedName, _ foreknown) bool { return !settled.Has(key) })
-	slices.SortFunc(changes, func(a, b change) int {
-		return cmp.Or(cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Name, b.key.Name))
-	})
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(Turn(a.key), Turn(b.key)) })
 	return changes, nil
+}
+
+// Turn orders work on many objects. It keeps a namespace's objects together, and differs
+// between processes: zones that all began with one object would make the server redo each other's writes.
+func Turn(key types.NamespacedName) uint64 {
+	return maphash.String(seed, key.Namespace)<<32 | maphash.String(seed, key.Name)>>32
 }
 
 func asObject(item any) (client.Object, error) {

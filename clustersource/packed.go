@@ -32,6 +32,28 @@ func (c Compressed) Bytes() []byte {
 	return data
 }
 
+type message[T any] interface {
+	*T
+	client.Object
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+type protobuf[T any, M message[T]] struct{ encoded Compressed }
+
+// PackProtobuf keeps a *T as it is sent, which takes a quarter of the memory and none of the collector's time.
+func PackProtobuf[T any, M message[T]](obj client.Object) Packed {
+	encoded, err := obj.(M).Marshal() //nolint:forcetypeassert // A replica holds one type.
+	utilruntime.Must(err)
+	return &protobuf[T, M]{Compress(encoded)}
+}
+
+func (p *protobuf[T, M]) Unpack() client.Object {
+	obj := M(new(T))
+	utilruntime.Must(obj.Unmarshal(p.encoded.Bytes()))
+	return obj
+}
+
 // parcel carries a packed object through the reflector, which collects a whole list before it hands it over.
 type parcel struct {
 	// Object is blank, and shared.

@@ -123,6 +123,9 @@ func (r *Replica) State() *State { return r.state.Load() }
 // Get returns an object, or nil.
 func (r *Replica) Get(key types.NamespacedName) client.Object { return r.table.get(key) }
 
+// Len returns the number of objects.
+func (r *Replica) Len() int { return r.table.len() }
+
 // List returns every object, in no order.
 func (r *Replica) List() []client.Object { return slices.Collect(r.All) }
 

@@ -34,6 +34,10 @@ type unpacked struct {
 
 var seed = maphash.MakeSeed()
 
+func (t *table) slot(packed Packed) *atomic.Pointer[unpacked] {
+	return &t.recent[maphash.Comparable(seed, packed)%uint64(len(t.recent))]
+}
+
 func (t *table) unpack(packed Packed) client.Object {
 	switch packed := packed.(type) {
 	case nil:
@@ -41,7 +45,7 @@ func (t *table) unpack(packed Packed) client.Object {
 	case whole:
 		return packed.Object
 	}
-	slot := &t.recent[maphash.Comparable(seed, packed)%uint64(len(t.recent))]
+	slot := t.slot(packed)
 	found := slot.Load()
 	if found == nil || found.from != packed {
 		found = &unpacked{packed, packed.Unpack()}
@@ -74,6 +78,12 @@ func (t *table) packed(key types.NamespacedName) Packed {
 }
 
 func (t *table) get(key types.NamespacedName) client.Object { return t.unpack(t.packed(key)) }
+
+func (t *table) len() int {
+	t.lock.RLock()
+	defer t.lock.RUnlock()
+	return len(t.objects)
+}
 
 func (t *table) keys() []types.NamespacedName {
 	t.lock.RLock()
@@ -115,6 +125,7 @@ func (t *table) set(key types.NamespacedName, obj client.Object) {
 	var packed Packed
 	if obj != nil {
 		packed = t.pack(obj)
+		t.slot(packed).Store(&unpacked{packed, obj})
 	}
 	t.lock.Lock()
 	defer t.lock.Unlock()

@@ -16,6 +16,8 @@ const (
 	BySuspension = "suspension"
 	// ByOrganization files a Tenant or TenantNamespace under its organization.
 	ByOrganization = "organization"
+	// Expiring files the agent's bindings that have an end under "".
+	Expiring = "expiring"
 
 	byForeignGroup     = "foreignGroup"
 	byUnmanagedInSpace = "unmanaged"
@@ -32,8 +34,8 @@ var indexes = map[Kind]map[string]Index{
 	KindNamespace:          {ByOwner: indexOwner, ByVia: indexVia},
 	KindResourceQuota:      {ByOwner: indexOwner, ByVia: indexVia},
 	KindClusterRole:        {ByOwner: indexOwner, ByVia: indexVia},
-	KindClusterRoleBinding: {ByOwner: indexOwner, ByVia: indexVia, byForeignGroup: indexForeignGroups},
-	KindRoleBinding:        {ByOwner: indexOwner, ByVia: indexVia, byUnmanagedInSpace: indexUnmanaged},
+	KindClusterRoleBinding: {ByOwner: indexOwner, ByVia: indexVia, Expiring: indexExpiring, byForeignGroup: indexForeignGroups},
+	KindRoleBinding:        {ByOwner: indexOwner, ByVia: indexVia, Expiring: indexExpiring, byUnmanagedInSpace: indexUnmanaged},
 	KindUser:               {BySuspension: indexSuspension},
 	KindTenant:             {ByOrganization: indexOrganization},
 	KindTenantNamespace:    {ByOrganization: indexOrganization},
@@ -55,6 +57,13 @@ func indexVia(obj Object) []string {
 		values = append(values, key.String())
 	}
 	return values
+}
+
+func indexExpiring(obj Object) []string {
+	if _, ours := Owner(obj); ours && !Expiry(obj).IsZero() {
+		return []string{""}
+	}
+	return nil
 }
 
 func indexForeignGroups(obj Object) []string {

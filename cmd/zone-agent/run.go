@@ -13,6 +13,7 @@ import (
 	"github.com/zone-agent/zone-agent/clustersource"
 	"github.com/zone-agent/zone-agent/controllers"
 	"github.com/zone-agent/zone-agent/internal/buildinfo"
+	"github.com/zone-agent/zone-agent/mappers"
 )
 
 func newRun() *cobra.Command {
@@ -40,7 +41,6 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 		return err
 	}
 
-	go boundGarbage(cmd.Context())
 	log := s.logger().WithValues("zone", s.Zone)
 	s.OwnNamespace = cmp.Or(s.OwnNamespace, zone.namespace)
 	s.ReservedNamespaces = append(s.ReservedNamespaces, s.OwnNamespace)
@@ -48,6 +48,7 @@ func run(cmd *cobra.Command, s *settings, _ []string) error {
 	if err != nil {
 		return err
 	}
+	go boundGarbage(cmd.Context(), func() int { return agent.Count(mappers.KindUser, mappers.KindTenantNamespace, mappers.KindAccessGrant) })
 	// Groups are less work to read in protobuf, which controller-runtime asks for only for Kubernetes' own types.
 	zone.config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	local, err := agent.LocalAPI.Connect(zone.config)

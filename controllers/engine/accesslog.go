@@ -2,7 +2,11 @@ package engine
 
 import (
 	"cmp"
+	"context"
+	"log/slog"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	userv1 "github.com/openshift/api/user/v1"
@@ -24,21 +28,23 @@ func logAccess(log logr.Logger, before, after client.Object) {
 	if !ours && before != nil {
 		source, ours = mappers.Owner(before)
 	}
-	if _, isRole := obj.(*rbacv1.ClusterRole); !ours || (isRole && (before == nil || after == nil)) {
+	if _, isRole := obj.(*rbacv1.ClusterRole); !ours || !log.Enabled() || (isRole && (before == nil || after == nil)) {
 		return // A role that comes or goes does so with its binding, whose line says who.
 	}
 	had, has := accessOf(before), accessOf(after)
-	lost, gained := mappers.Subtract(had, has), mappers.Subtract(has, had)
-	if len(lost)+len(gained) == 0 {
-		return
+	// A first sync writes twenty lines for each team, and logr would walk the stack for each.
+	handler := sync.OnceValue(func() slog.Handler {
+		return logr.ToSlogHandler(log.WithValues("where", cmp.Or(obj.GetNamespace(), "*"), "source", source.String(), "object", mappers.LocalKey(obj).String()))
+	})
+	write := func(message string, all []access) {
+		for _, a := range all {
+			line := slog.NewRecord(time.Now(), slog.LevelInfo, message, 0)
+			line.AddAttrs(slog.String("who", a.who), slog.String("whoKind", a.kind), slog.String("what", a.what))
+			_ = handler().Handle(context.Background(), line) // There is nowhere else to say it.
+		}
 	}
-	log = log.WithValues("where", cmp.Or(obj.GetNamespace(), "*"), "source", source.String(), "object", mappers.LocalKey(obj).String())
-	for _, a := range lost {
-		log.Info("access lost", "who", a.who, "whoKind", a.kind, "what", a.what)
-	}
-	for _, a := range gained {
-		log.Info("access gained", "who", a.who, "whoKind", a.kind, "what", a.what)
-	}
+	write("access lost", mappers.Subtract(had, has))
+	write("access gained", mappers.Subtract(has, had))
 }
 
 func accessOf(obj client.Object) []access {

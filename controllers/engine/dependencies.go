@@ -129,6 +129,13 @@ func (l *ledger) needed(r *record) bool {
 	return l.neededBy[r.key].Len() > 0
 }
 
+// neededAmong returns those of the sources whose finalizers another is about to rely on.
+func (l *ledger) neededAmong(keys []mappers.Key) []mappers.Key {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	return slices.DeleteFunc(keys, func(key mappers.Key) bool { return l.neededBy[key].Len() == 0 })
+}
+
 // startRelease reports whether the finalizer may go. If so, nobody can come to rely on it until the pass ends.
 func (l *ledger) startRelease(r *record) bool {
 	l.lock.Lock()

@@ -210,6 +210,14 @@ func (e *Engine) get(key mappers.Key) client.Object {
 	return f.Get(client.ObjectKey{Namespace: key.Namespace, Name: key.Name})
 }
 
+// Count returns how many objects of these kinds the engine knows.
+func (e *Engine) Count(kinds ...mappers.Kind) (count int) {
+	for _, kind := range kinds {
+		count += e.feeds[kind].Len()
+	}
+	return count
+}
+
 // ClusterID identifies the local cluster, once its namespaces have been read.
 func (e *Engine) ClusterID() string {
 	if system := e.get(mappers.Key{Kind: mappers.KindNamespace, Name: metav1.NamespaceSystem}); system != nil {

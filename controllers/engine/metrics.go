@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/mappers"
 )
@@ -98,14 +97,10 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 }
 
 func (e *Engine) countOverdue(now time.Time) int {
-	late := func(obj client.Object) bool {
-		_, ours := mappers.Owner(obj)
-		return ours && mappers.Expired(obj, now) && givesAccess(obj)
-	}
 	count := 0
 	for _, kind := range []mappers.Kind{mappers.KindRoleBinding, mappers.KindClusterRoleBinding} {
-		for obj := range e.feeds[kind].All {
-			if late(obj) {
+		for _, obj := range e.feeds[kind].Find(mappers.Expiring, "") {
+			if mappers.Expired(obj, now) && givesAccess(obj) {
 				count++
 			}
 		}

@@ -31,8 +31,8 @@ func (o observer) StateChanged() {
 func (o observer) wakeReaders(before, after client.Object, urgency urgency) {
 	o.ledger.wakeReaders(onObject(mappers.KeyOf(o.feed.name, either(before, after))), urgency)
 	for name, index := range mappers.Indexes(o.feed.name) {
-		if name == mappers.ByVia {
-			continue // No mapper reads it.
+		if name == mappers.ByVia || name == mappers.Expiring {
+			continue // No mapper reads these.
 		}
 		var values []string
 		for _, obj := range present(before, after) {
@@ -124,6 +124,10 @@ func (o localObserver) Changed(before, after client.Object, origin clustersource
 		if owner, ok := mappers.Owner(after); ok {
 			concerned = append(concerned, owner)
 		}
+	}
+	if before == nil {
+		// A source whose finalizer is needed is woken when that ends.
+		concerned = mappers.Subtract(concerned, o.ledger.neededAmong(mappers.Via(after)))
 	}
 	for _, key := range concerned {
 		o.wake(key, echo)

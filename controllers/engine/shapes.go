@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/clustersource"
@@ -25,27 +24,12 @@ type shape struct {
 }
 
 var shapes = []*shape{
-	{name: mappers.KindGroup, Type: clustersource.Type{Object: &userv1.Group{}}, presence: clustersource.OptionalUntilSeen, pack: packGroup},
+	{name: mappers.KindGroup, Type: clustersource.Type{Object: &userv1.Group{}}, presence: clustersource.OptionalUntilSeen, pack: clustersource.PackProtobuf[userv1.Group]},
 	{name: mappers.KindNamespace, Type: clustersource.Type{Object: &corev1.Namespace{}}},
 	{name: mappers.KindResourceQuota, Type: clustersource.Type{Object: &corev1.ResourceQuota{}, Namespaced: true}, stage: 1},
 	{name: mappers.KindClusterRole, Type: clustersource.Type{Object: &rbacv1.ClusterRole{}}, stage: 1},
 	{name: mappers.KindClusterRoleBinding, Type: clustersource.Type{Object: &rbacv1.ClusterRoleBinding{}}, stage: 2},
-	{name: mappers.KindRoleBinding, Type: clustersource.Type{Object: &rbacv1.RoleBinding{}, Namespaced: true}, stage: 2},
-}
-
-// packedGroup is a Group in protobuf, which takes a quarter of the memory.
-type packedGroup struct{ encoded clustersource.Compressed }
-
-func packGroup(obj client.Object) clustersource.Packed {
-	encoded, err := like(&userv1.Group{}, obj).Marshal()
-	utilruntime.Must(err)
-	return &packedGroup{clustersource.Compress(encoded)}
-}
-
-func (p *packedGroup) Unpack() client.Object {
-	group := &userv1.Group{}
-	utilruntime.Must(group.Unmarshal(p.encoded.Bytes()))
-	return group
+	{name: mappers.KindRoleBinding, Type: clustersource.Type{Object: &rbacv1.RoleBinding{}, Namespaced: true}, stage: 2, pack: clustersource.PackProtobuf[rbacv1.RoleBinding]},
 }
 
 // An object's content is what the agent sets beyond metadata. The functions

@@ -23,7 +23,8 @@ func Send(ctx context.Context, c client.Client, obj client.Object, subresource s
 	if err != nil {
 		return obj, err
 	}
-	options := client.PatchOptions{}
+	// Looking for repeated keys has the server parse each patch twice. An apply refuses unknown fields regardless.
+	options := client.PatchOptions{FieldValidation: metav1.FieldValidationIgnore}
 	if patch.Type() == types.ApplyPatchType {
 		options.Force = new(true)
 	}
