@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zone-agent/zone-agent/clustersource"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -110,7 +113,7 @@ func (l *ledger) wake(k *kind, key mappers.Key, urgency urgency) {
 	l.wakeLocked(r, urgency)
 }
 
-// wakeEach wakes every known source that the test picks, in the order of their keys.
+// wakeEach wakes every known source that the test picks.
 func (l *ledger) wakeEach(urgency urgency, picks func(*record) bool) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
@@ -120,7 +123,10 @@ func (l *ledger) wakeEach(urgency urgency, picks func(*record) bool) {
 			picked = append(picked, r)
 		}
 	}
-	slices.SortFunc(picked, func(a, b *record) int { return a.key.Compare(b.key) })
+	turn := func(r *record) uint64 {
+		return clustersource.Turn(client.ObjectKey{Namespace: r.key.Namespace, Name: r.key.Name})
+	}
+	slices.SortFunc(picked, func(a, b *record) int { return cmp.Compare(turn(a), turn(b)) })
 	for _, r := range picked {
 		l.wakeLocked(r, urgency)
 	}

@@ -19,8 +19,13 @@ type window struct {
 	withheld int
 }
 
-// queuedAtMost is how many of the agent's requests may wait in the server. It is also the least window.
-const queuedAtMost = 24
+const (
+	// queuedAtMost is how many of the agent's requests may wait in the server.
+	queuedAtMost = 24
+	// A whole fleet's shares can still be too many. While requests are this slow, the window shrinks to leastWindow.
+	overloaded  = time.Second
+	leastWindow = 2
+)
 
 func (w *window) do(ctx context.Context, request func(context.Context) error) error {
 	if err := w.take(ctx); err != nil {
@@ -33,8 +38,8 @@ func (w *window) do(ctx context.Context, request func(context.Context) error) er
 		}
 	}()
 	err := bounded(ctx, request)
-	if err == nil {
-		free = w.adapt(time.Since(started))
+	if took := time.Since(started); err == nil || took > overloaded {
+		free = w.adapt(took)
 	}
 	return err
 }
@@ -49,7 +54,9 @@ func (w *window) adapt(took time.Duration) int {
 	}
 	size := cap(w.slots) - w.withheld
 	switch queued := float64(size) * (1 - float64(w.fastest)/float64(took)); {
-	case queued > queuedAtMost:
+	case took > overloaded && size <= leastWindow:
+		return 1
+	case took > overloaded, queued > queuedAtMost:
 		w.withheld++
 		return 0
 	case w.withheld > 0:

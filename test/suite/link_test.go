@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -97,6 +98,23 @@ var _ = Describe("The link to the control cluster", func() {
 		Expect(writes()[2].At.Sub(writes()[0].At)).To(BeNumerically(">=", 2*time.Second))
 		east.Upstream.Inject(nil)
 		Eventually(membersOf(east, org+"+new")).Should(HaveLen(1))
+	})
+
+	It("is kept while a busy server answers other requests, but no probe in time", func() {
+		var probes atomic.Int32
+		east.Upstream.Inject(func(c harness.Call) int {
+			if c.Resource == "" {
+				probes.Add(1)
+				time.Sleep(4 * time.Second)
+			}
+			return harness.Pass
+		})
+		for i := 0; probes.Load() < 3; i++ {
+			create(Team(org, fmt.Sprint("new", i), "ana"))
+			Eventually(membersOf(east, fmt.Sprint(org, "+new", i))).Should(HaveLen(1))
+			time.Sleep(200 * time.Millisecond)
+		}
+		Expect(logOf(east.Agent)()).NotTo(ContainSubstring("lost the link"))
 	})
 
 	It("keeps a working credential when its replacement is malformed, refused or too weak", func() {
