@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/clustersource"
@@ -33,6 +32,8 @@ type Reading struct {
 // Meter watches nodes and pods while anyone needs it to.
 type Meter struct {
 	percent int
+	// early asks for a reading ahead of measureEvery.
+	early signal
 
 	lock    sync.Mutex
 	needed  sets.Set[mappers.Key]
@@ -40,17 +41,31 @@ type Meter struct {
 }
 
 // NewMeter returns a meter for a zone that shares this percentage of its free capacity.
-func NewMeter(percent int) *Meter { return &Meter{percent: percent, needed: sets.New[mappers.Key]()} }
+func NewMeter(percent int) *Meter {
+	return &Meter{percent: percent, early: make(signal, 1), needed: sets.New[mappers.Key]()}
+}
+
+type signal chan struct{}
+
+func (s signal) send() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
 
 // Need says whether a request needs the meter.
 func (m *Meter) Need(request mappers.Key, needed bool) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	if needed {
-		m.needed.Insert(request)
-	} else {
+	if !needed {
 		m.needed.Delete(request)
+		return
 	}
+	if m.needed.Len() == 0 {
+		m.early.send()
+	}
+	m.needed.Insert(request)
 }
 
 // Reading returns the latest reading.
@@ -63,7 +78,13 @@ func (m *Meter) Reading() Reading {
 // Run measures until ctx ends, and calls changed after each new reading.
 func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log logr.Logger, changed func()) {
 	var running *watch
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-m.early:
+		case <-time.After(measureEvery):
+		}
 		m.lock.Lock()
 		needed, last := m.needed.Len() > 0, m.reading
 		m.lock.Unlock()
@@ -71,7 +92,7 @@ func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log lo
 		var reading Reading
 		switch {
 		case needed && running == nil:
-			running = startWatch(ctx, local, log)
+			running = startWatch(ctx, local, log, m.early)
 		case needed:
 			reading = running.read(last, m.percent)
 		case running != nil:
@@ -84,7 +105,7 @@ func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log lo
 			m.lock.Unlock()
 			changed()
 		}
-	}, measureEvery)
+	}
 }
 
 // watch is one spell of following nodes and pods.
@@ -92,10 +113,11 @@ type watch struct {
 	nodes, pods *clustersource.Replica
 	stop        context.CancelFunc
 	dirty       atomic.Bool
+	listed      signal
 }
 
-func startWatch(ctx context.Context, local *clustersource.Connection, log logr.Logger) *watch {
-	w := &watch{}
+func startWatch(ctx context.Context, local *clustersource.Connection, log logr.Logger, listed signal) *watch {
+	w := &watch{listed: listed}
 	ctx, w.stop = context.WithCancel(ctx)
 	w.nodes = clustersource.NewReplica(clustersource.ReplicaOptions{Object: &corev1.Node{}, Trim: trimNode, Observer: w})
 	w.pods = clustersource.NewReplica(clustersource.ReplicaOptions{
@@ -112,9 +134,13 @@ func startWatch(ctx context.Context, local *clustersource.Connection, log logr.L
 }
 
 func (w *watch) Changed(_, _ client.Object, _ clustersource.Origin) { w.dirty.Store(true) }
-func (w *watch) StateChanged()                                      { w.dirty.Store(true) }
 func (w *watch) Advanced(uint64)                                    {}
 func (w *watch) Restarted()                                         {}
+
+func (w *watch) StateChanged() {
+	w.dirty.Store(true)
+	w.listed.send()
+}
 
 func (w *watch) read(last Reading, percent int) Reading {
 	nodes, pods := w.nodes.State(), w.pods.State()
