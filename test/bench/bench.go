@@ -104,6 +104,27 @@ func timed(do func()) time.Duration {
 	return time.Since(started)
 }
 
+// spending is what a first sync took.
+type spending struct {
+	time.Duration
+	// servers is the CPU time of the API servers and their etcd.
+	servers time.Duration
+}
+
+// meter starts to count, and returns the function that reads the cost up to now.
+func (b *bench) meter() func() spending {
+	servers := func() time.Duration { return get(b.Control.CPU()) + get(b.zone.CPU()) }
+	before, started := servers(), time.Now()
+	return func() spending { return spending{time.Since(started), servers() - before} }
+}
+
+func (b *bench) firstSync(agent, floor spending, goal float64) {
+	b.beside("first sync", agent.Duration, floor.Duration, goal)
+	if goal > 0 {
+		b.beside("the API servers' CPU for it", agent.servers, floor.servers, 0)
+	}
+}
+
 // median takes n samples, with a pause before each so that it starts from rest.
 func median(n int, pause time.Duration, sample func(i int) time.Duration) time.Duration {
 	var samples []time.Duration
@@ -167,11 +188,13 @@ func (b *bench) writes(zone *harness.Zone, labels ...string) float64 {
 // settle waits until every zone's agent mirrors at least so many sources, and has nothing left to do.
 func (b *bench) settle(mirrored int) {
 	for _, zone := range b.Zones {
-		for limit := time.Now().Add(10 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		for limit := time.Now().Add(10 * time.Minute); ; {
 			pending, err := zone.Agent.Pod().Metric(b.ctx, "zoneagent_pending_sources")
 			if err == nil && pending == 0 && b.metric(zone, "mirrored_sources") >= float64(mirrored) && zone.Agent.Pod().Probe(b.ctx, "/readyz") == nil {
 				break
 			}
+			// Each scrape is work that the floor does not have, so there are few while the end is far.
+			time.Sleep(50*time.Millisecond + time.Duration(pending)*250*time.Microsecond)
 			if must(b.ctx.Err()); time.Now().After(limit) || !zone.Agent.Running() {
 				must(fmt.Errorf("zone %s did not settle:\n%s", zone.Name, tail(zone.Agent.Pod().Log())))
 			}

@@ -69,28 +69,28 @@ func (g grants) revocation(b *bench, between func(left int)) time.Duration {
 	})
 }
 
-func (g grants) floor(b *bench) (sync, revocation time.Duration) {
+func (g grants) floor(b *bench) (sync spending, revocation time.Duration) {
 	b.start(1, false, usualDelay)
 	g.seed(b)
 	upstream, bindings := b.asZone(), make([]*rbacv1.RoleBinding, g.organizations*g.grants)
-	sync = timed(func() {
-		parallel(g.organizations, func(i int) error {
-			return b.mirror(upstream, g.tenant(i), &rbacv1.ClusterRole{ObjectMeta: Meta("", organization(i))})
-		})
-		parallel(g.organizations*g.teams, func(i int) error { return b.mirror(upstream, g.team(i)) })
-		parallel(g.organizations*g.namespaces, func(i int) error {
-			source := g.namespace(i)
-			return b.mirror(upstream, source, Namespace(source.Namespace+"-"+source.Name))
-		})
-		parallel(len(bindings), func(i int) error {
-			source := g.grant(i)
-			bindings[i] = &rbacv1.RoleBinding{
-				ObjectMeta: Meta(source.Namespace+"-"+source.Spec.Namespaces[0], source.Name), RoleRef: roleRef("edit"),
-				Subjects: subjects(people(i/g.grants*g.teams+i%g.teams, teamSize)...),
-			}
-			return b.mirror(upstream, source, bindings[i])
-		})
+	spent := b.meter()
+	parallel(g.organizations, func(i int) error {
+		return b.mirror(upstream, g.tenant(i), &rbacv1.ClusterRole{ObjectMeta: Meta("", organization(i))})
 	})
+	parallel(g.organizations*g.teams, func(i int) error { return b.mirror(upstream, g.team(i)) })
+	parallel(g.organizations*g.namespaces, func(i int) error {
+		source := g.namespace(i)
+		return b.mirror(upstream, source, Namespace(source.Namespace+"-"+source.Name))
+	})
+	parallel(len(bindings), func(i int) error {
+		source := g.grant(i)
+		bindings[i] = &rbacv1.RoleBinding{
+			ObjectMeta: Meta(source.Namespace+"-"+source.Spec.Namespaces[0], source.Name), RoleRef: roleRef("edit"),
+			Subjects: subjects(people(i/g.grants*g.teams+i%g.teams, teamSize)...),
+		}
+		return b.mirror(upstream, source, bindings[i])
+	})
+	sync = spent()
 	edits := b.watch(upstream, &v1alpha1.TeamList{})
 	defer edits.Stop()
 	return sync, g.revocation(b, func(left int) {
@@ -106,10 +106,11 @@ func (g grants) run(b *bench) {
 	syncFloor, revocationFloor := g.floor(b)
 	b.start(1, false, usualDelay)
 	g.seed(b)
-	started := b.startAgent()
-	b.profileFor(b.zone.Agent.Pod(), syncFloor*8/10)
+	b.startAgent()
+	spent := b.meter()
+	b.profileFor(b.zone.Agent.Pod(), syncFloor.Duration)
 	b.settle(g.organizations * (1 + g.namespaces + g.grants))
-	b.beside("first sync", time.Since(started), syncFloor, g.goal)
+	b.firstSync(spent(), syncFloor, g.goal)
 	b.figure("writes ÷ the floor's", b.writes(b.zone)/float64(g.organizations*(3*(1+g.namespaces+g.grants)+g.teams)), "", noGoal)
 	b.beside(fmt.Sprintf("revocation in %d bindings", g.grants/g.teams), g.revocation(b, func(int) {}), revocationFloor, g.goal)
 	b.figure("peak memory", usage(b.zone.Agent.Pod()).PeakMiB, "MiB", noGoal)

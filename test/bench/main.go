@@ -3,12 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
 	"time"
 
@@ -27,16 +29,16 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
-	{"teams-1k", "1,000 teams", teams{count: 1000, perOrganization: 50, delay: usualDelay, syncGoal: 1.5, backlogGoal: 10}.run},
-	{"teams-10k", "10,000 teams", teams{count: 10000, perOrganization: 50, delay: usualDelay, syncGoal: 1.25, backlogGoal: 5, full: true}.run},
-	{"appuio-10k", "10,000 teams in appuio.io", teams{
+	{"teams-1k", "1,000 teams", repeated(teams{count: 1000, perOrganization: 50, delay: usualDelay, syncGoal: 1.5, backlogGoal: 10}.run)},
+	{"teams-10k", "10,000 teams", repeated(teams{count: 10000, perOrganization: 50, delay: usualDelay, syncGoal: 1.25, backlogGoal: 5, full: true}.run)},
+	{"appuio-10k", "10,000 teams in appuio.io", repeated(teams{
 		count: 10000, perOrganization: 50, delay: usualDelay, syncGoal: 1.25, backlogGoal: 5, full: true, api: apis.MembershipAPPUiO,
-	}.run},
+	}.run)},
 	{"one-organization", "2,000 teams in one organization", teams{count: 2000, perOrganization: 2000, delay: usualDelay}.run},
 	{"tiny-organizations", "2,000 organizations of one team", teams{count: 2000, perOrganization: 1, delay: usualDelay}.run},
 	{"far", "2,000 teams, 200 ms away", teams{count: 2000, perOrganization: 50, delay: 200 * time.Millisecond}.run},
 	{"grants-500", "200 namespaces, 500 grants", grants{organizations: 10, namespaces: 20, teams: 10, grants: 50}.run},
-	{"grants-5k", "2,000 namespaces, 5,000 grants", grants{organizations: 100, namespaces: 20, teams: 10, grants: 50, goal: 1.5}.run},
+	{"grants-5k", "2,000 namespaces, 5,000 grants", repeated(grants{organizations: 100, namespaces: 20, teams: 10, grants: 50, goal: 1.5}.run)},
 	{"one-team", "One team in 2,000 grants", grants{organizations: 1, namespaces: 200, teams: 1, grants: 2000}.run},
 	{"whole-zone", "ResourceRequests and ClusterAccessGrants", wholeZone},
 	{"requests", "Requests", requests},
@@ -50,7 +52,30 @@ var scenarios = []scenario{
 	{"agents-20", "Control cluster: 20 agents, 500 teams", load(20)},
 }
 
-var profile = flag.Bool("profile", false, "write a CPU profile of each first sync to bin/")
+var (
+	profile = flag.Bool("profile", false, "write a CPU profile of each first sync to bin/")
+	rounds  = flag.Int("rounds", 3, "how often to run the scenarios whose first sync has a goal")
+)
+
+// repeated has each row show the round with the median ratio or, without a floor, the worst value.
+func repeated(run func(*bench)) func(*bench) {
+	return func(b *bench) {
+		var all [][]row
+		for range max(*rounds, 1) {
+			run(b)
+			all, b.rows = append(all, b.rows), nil
+		}
+		for i := range all[0] {
+			slices.SortFunc(all, func(x, y []row) int { return cmp.Compare(x[i].score(), y[i].score()) })
+			chosen := all[len(all)-1][i]
+			if chosen.Floor > 0 {
+				chosen = all[len(all)/2][i]
+				chosen.Least, chosen.Most = all[0][i].score(), all[len(all)-1][i].score()
+			}
+			b.rows = append(b.rows, chosen)
+		}
+	}
+}
 
 func main() {
 	only := flag.String("only", "", "run only the scenarios whose names match this regular expression")
@@ -69,6 +94,7 @@ func run(only string) error {
 	if err != nil {
 		return err
 	}
+	must(os.Setenv("CGO_ENABLED", "0")) // As it is released.
 	binary, err := harness.Build("zone-agent-bench")
 	if err != nil {
 		return err

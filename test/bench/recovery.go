@@ -77,6 +77,10 @@ func load(agents int) func(*bench) {
 			}
 			total(-1)
 			do()
+			// The watches lag behind the writes.
+			for last := int64(-1); last != b.zone.Link.Received.Load()>>12; time.Sleep(time.Second) {
+				last = b.zone.Link.Received.Load() >> 12
+			}
 			total(1)
 			return cpu, sent
 		}
@@ -98,7 +102,8 @@ func load(agents int) func(*bench) {
 		})
 		b.figure("one edit: CPU", cpu/edits*1000, "ms", noGoal)
 		b.figure("one edit: sent", sent/edits/1024, "KiB", noGoal)
+		started := time.Now()
 		cpu, _ = spent(func() { time.Sleep(rest) })
-		b.figure("at rest: CPU", 100*cpu/rest.Seconds(), "% of a core", noGoal)
+		b.figure("at rest: CPU", 100*cpu/time.Since(started).Seconds(), "% of a core", noGoal)
 	}
 }

@@ -17,13 +17,15 @@ import (
 type row struct {
 	Name, Unit         string
 	Value, Floor, Goal float64
+	// Least and Most are the ratios of several rounds.
+	Least, Most float64 `json:",omitempty"`
 }
 
 const noGoal = -1
 
 // beside records a time and its floor. A goal of zero is none.
 func (b *bench) beside(name string, took, floor time.Duration, goal float64) {
-	b.add(row{name, "s", took.Seconds(), floor.Seconds(), cmp.Or(goal, noGoal)})
+	b.add(row{Name: name, Unit: "s", Value: took.Seconds(), Floor: floor.Seconds(), Goal: cmp.Or(goal, noGoal)})
 }
 
 func (b *bench) figure(name string, value float64, unit string, goal float64) {
@@ -45,7 +47,10 @@ func (r row) amount(value float64) string {
 	return strings.TrimSpace(fmt.Sprintf("%.3g %s", value, r.Unit))
 }
 
-func (r row) missed() bool { return r.Goal >= 0 && r.Value > r.Goal*cmp.Or(r.Floor, 1) }
+// score is what the goal is about.
+func (r row) score() float64 { return r.Value / cmp.Or(r.Floor, 1) }
+
+func (r row) missed() bool { return r.Goal >= 0 && r.score() > r.Goal }
 
 func (r row) String() string {
 	floor, ratio, goal := "", "", ""
@@ -56,6 +61,9 @@ func (r row) String() string {
 		if floor, ratio = r.amount(r.Floor), fmt.Sprintf("%.2f×", r.Value/r.Floor); r.Goal >= 0 {
 			goal = fmt.Sprintf("≤ %g×", r.Goal)
 		}
+	}
+	if r.Least < r.Most {
+		ratio += fmt.Sprintf(" (%.2f–%.2f)", r.Least, r.Most)
 	}
 	if r.missed() {
 		goal += " **missed**"

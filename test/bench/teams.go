@@ -136,7 +136,7 @@ func (r *revoker) duringBacklog(changes stream, backlog int) (time.Duration, tim
 }
 
 // floor returns the floor's first sync and idle revocation.
-func (t teams) floor(b *bench) (sync, revocation time.Duration) {
+func (t teams) floor(b *bench) (sync spending, revocation time.Duration) {
 	b.start(1, true, t.delay)
 	t.seed(b, 0, t.count)
 	upstream, groups := b.asZone(), make([]*userv1.Group, t.count)
@@ -150,7 +150,9 @@ func (t teams) floor(b *bench) (sync, revocation time.Duration) {
 		for range made.ResultChan() { //nolint:revive // Nothing to do with them.
 		}
 	}()
-	sync = timed(func() { parallel(t.count-victims, func(i int) error { return mirror(victims + i) }) })
+	spent := b.meter()
+	parallel(t.count-victims, func(i int) error { return mirror(victims + i) })
+	sync = spent()
 	made.Stop()
 
 	edits, r := b.watch(upstream, t.api.Types().TeamList), &revoker{teams: t, b: b}
@@ -183,18 +185,18 @@ func (t teams) run(b *bench) {
 	t.seed(b, victims, t.count)
 
 	changes := b.watch(b.zone, &userv1.GroupList{})
-	started := b.startAgent(api)
-	b.profileFor(b.zone.Agent.Pod(), syncFloor*8/10)
+	started, spent := b.startAgent(api), b.meter()
+	b.profileFor(b.zone.Agent.Pod(), syncFloor.Duration)
 	during, ended := r.duringBacklog(changes, t.count-victims)
-	cpu := usage(b.zone.Agent.Pod()).CPU
+	sync, cpu := spending{ended.Sub(started), spent().servers}, usage(b.zone.Agent.Pod()).CPU
 	b.settle(t.count)
-	b.beside("first sync", ended.Sub(started), syncFloor, t.syncGoal)
+	b.firstSync(sync, syncFloor, t.syncGoal)
 	b.figure("writes a team", (b.writes(b.zone)-float64(r.taken))/float64(t.count-victims), "", 2)
 	b.beside("revocation, idle", median(31, 100*time.Millisecond, func(int) time.Duration { return r.revoke(byTheAgent) }), idleFloor, t.goal(1.25, 0))
 	b.beside("revocation during the first sync", during, idleFloor, t.backlogGoal)
 	peak := usage(b.zone.Agent.Pod()).PeakMiB
 	if t.full {
-		b.beside("CPU for the first sync", cpu, syncFloor, 0.2)
+		b.beside("the agent's CPU for the first sync", cpu, syncFloor.Duration, 0.2)
 	}
 
 	b.zone.Agent.Kill()
