@@ -3,6 +3,8 @@ package faults_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -66,6 +68,7 @@ func (r *run) play() {
 	heal()
 	r.checkAtRest()
 
+	r.deleteUnderFault()
 	By("deleting every source")
 	Eventually(func() []client.Object {
 		r.checkInvariants()
@@ -103,6 +106,29 @@ func (r *run) prepare() {
 	}
 	for _, user := range r.users {
 		Expect(control.Create(ctx, User(user))).To(Succeed())
+	}
+}
+
+// deleteUnderFault deletes some sources while one zone can remove nothing, which is when a finalizer has most to prove.
+func (r *run) deleteUnderFault() {
+	zone, kind := pick(r, clusters.Zones), pick(r, []string{"Team", "Team", "TenantNamespace", "Tenant", "AccessGrant"})
+	By("deleting every " + kind + " while the bindings of " + zone.Name + " cannot be written")
+	zone.Agent.Tap.Inject(func(c harness.Call) int {
+		if c.Writes() && strings.HasSuffix(c.Resource, "rolebindings") {
+			return http.StatusInternalServerError
+		}
+		return harness.Pass
+	})
+	defer healZone(zone)
+	for _, obj := range r.readUpstream().all {
+		if kindOf(obj) == kind {
+			r.noteDeletion(obj)
+			Expect(client.IgnoreNotFound(control.Delete(ctx, obj))).To(Succeed())
+		}
+	}
+	for range 3 {
+		time.Sleep(150 * time.Millisecond)
+		r.checkInvariants()
 	}
 }
 
