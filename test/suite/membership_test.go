@@ -157,19 +157,20 @@ var _ = Describe("Membership", func() {
 
 var _ = Describe("APPUiO's membership API", func() {
 	manifest := func(kind, name, spec string) string {
-		return file(fmt.Sprintf("{apiVersion: appuio.io/v1, kind: %s, metadata: {namespace: %s, name: %s}, spec: {displayName: Kept, userRefs: %s}}", kind, org, name, spec))
+		return file(fmt.Sprintf("{apiVersion: appuio.io/v1, kind: %s, metadata: {namespace: %s, name: %s}, spec: %s}", kind, org, name, spec))
 	}
-	resolve := func(object, refs string) {
+	resolve := func(object, status string) {
 		GinkgoHelper()
-		Expect(control.Kubectl("patch", object, "-n", org, "--subresource=status", "--type=merge", "-p", `{"status":{"groupRef":{"id":"kept"},"resolvedUserRefs":`+refs+`}}`)).To(exit(0))
+		Expect(control.Kubectl("patch", object, "-n", org, "--subresource=status", "--type=merge", "-p", `{"status":`+status+`}`)).To(exit(0))
 	}
 	const team = "teams.appuio.io/devs"
 
 	It("takes a zone over from APPUiO's agent without a moment's lost access, follows the status and loses no field", func() {
 		east.Agent.Kill()
-		Expect(control.Kubectl("create", "-f", manifest("Team", "devs", "[{name: unresolved}]"), "-f", manifest("OrganizationMembers", "members", "[]"))).To(exit(0))
-		resolve(team, `[{"name":"ana"},{"name":"bob"}]`)
-		resolve("organizationmembers.appuio.io/members", `[{"name":"olga"}]`)
+		Expect(control.Kubectl("create", "-f", manifest("Team", "devs", "{displayName: Kept, userRefs: [{name: unresolved}]}"),
+			"-f", manifest("OrganizationMembers", "members", "{}"))).To(exit(0))
+		resolve(team, `{"groupRef":{"id":"kept"},"resolvedUserRefs":[{"name":"ana"},{"name":"bob"}]}`)
+		resolve("organizationmembers.appuio.io/members", `{"resolvedUserRefs":[{"name":"olga"}]}`)
 		Expect(control.Kubectl("patch", team, "-n", org, "--type=merge", "-p", `{"metadata":{"finalizers":["agent.appuio.io/group-zone-east"]}}`)).To(exit(0))
 		inherited := plant(east, group(org+"+devs", "ana", "bob"))
 
@@ -180,10 +181,10 @@ var _ = Describe("APPUiO's membership API", func() {
 		Expect(read(east, inherited)).To(And(HaveField("UID", inherited.UID), HaveField("Users", inherited.Users)))
 		Expect(accessLog(east)()).NotTo(ContainElement(HaveField("Msg", "access lost")))
 
-		resolve(team, `[{"name":"bob"}]`)
+		resolve(team, `{"resolvedUserRefs":[{"name":"bob"}]}`)
 		Eventually(membersOf(east, org+"+devs")).Should(Equal([]string{"bob"}))
 		Expect(control.Kubectl("get", team, "organizationmembers.appuio.io/members", "-n", org, "-o", "jsonpath={range .items[*]}{.spec.displayName} {.status.groupRef.id} {.metadata.finalizers};{end}").Stdout).
-			To(Equal(`Kept kept ["agent.appuio.io/group-zone-east"];Kept kept ["agent.appuio.io/group-zone-east"];`))
+			To(Equal(`Kept kept ["agent.appuio.io/group-zone-east"];  ["agent.appuio.io/group-zone-east"];`))
 		Expect(control.Kubectl("delete", team, "-n", org, "--timeout=1m")).To(exit(0))
 		Expect(membersOf(east, org+"+devs")()).To(BeNil())
 	})
