@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -149,12 +148,6 @@ func (f *feed) differences(items []any, version uint64) ([]change, error) {
 	maps.DeleteFunc(f.ahead, func(key types.NamespacedName, _ foreknown) bool { return !settled.Has(key) })
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(Turn(a.key), Turn(b.key)) })
 	return changes, nil
-}
-
-// Turn orders work on many objects. It keeps a namespace's objects together, and differs
-// between processes: zones that all began with one object would make the server redo each other's writes.
-func Turn(key types.NamespacedName) uint64 {
-	return maphash.String(seed, key.Namespace)<<32 | maphash.String(seed, key.Name)>>32
 }
 
 func asObject(item any) (client.Object, error) {

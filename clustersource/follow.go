@@ -122,7 +122,7 @@ func (r *Replica) absent(ctx context.Context, connection *Connection, gvk schema
 	if r.options.Presence == Required || (r.options.Presence == OptionalUntilSeen && seen) {
 		return false, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeoutAtMost)
 	defer cancel()
 	served, err := connection.Serves(ctx, gvk.Group)
 	return !served, err

@@ -13,8 +13,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
 
-// Custom resources come only as JSON, of which client-go scans each watch event
-// ten times. This file reads them with encoding/json/v2, knowing their type beforehand.
+// Custom resources come only as JSON, of which client-go scans each watch event again and
+// again. This file knows their type beforehand, and uses the module that mirrors encoding/json/v2.
 
 // lenient accepts what client-go does.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

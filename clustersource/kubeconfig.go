@@ -20,9 +20,9 @@ type Credential struct {
 	token *token
 }
 
-// LoadKubeconfig reads the kubeconfig at path and nothing else. Unlike
+// loadKubeconfig reads the kubeconfig at path and nothing else. Unlike
 // kubectl's loader, it never falls back on the cluster that it runs in.
-func LoadKubeconfig(path, contextName string) (Credential, error) {
+func loadKubeconfig(path, contextName string) (Credential, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return Credential{}, err

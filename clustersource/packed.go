@@ -41,7 +41,7 @@ type message[T any] interface {
 
 type protobuf[T any, M message[T]] struct{ encoded Compressed }
 
-// PackProtobuf keeps a *T as it is sent, which takes a quarter of the memory and none of the collector's time.
+// PackProtobuf keeps a *T in compressed protobuf, which is small and has no pointers for the collector to follow.
 func PackProtobuf[T any, M message[T]](obj client.Object) Packed {
 	encoded, err := obj.(M).Marshal() //nolint:forcetypeassert // A replica holds one type.
 	utilruntime.Must(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,8 @@ const (
 	probeEvery   = 1500 * time.Millisecond
 	probeJitter  = 0.5
 	probeTimeout = 3 * time.Second
+	// A server that is reached but slow gets longer, up to this.
+	probeTimeoutAtMost = 30 * time.Second
 	// One lost probe is not worth listing everything again.
 	probesToDrop = 2
 )
@@ -49,8 +52,10 @@ type Provider struct {
 	link atomic.Pointer[Link]
 
 	// Only Start's goroutine uses these.
-	lastGood      Credential
-	failedProbes  int
+	lastGood     Credential
+	failedProbes int
+	// slowness is how long the server has lately taken to answer a probe, or failed to.
+	slowness      time.Duration
 	linkLog       Complaint
 	credentialLog Complaint
 }
@@ -110,14 +115,27 @@ func (p *Provider) tend(ctx context.Context, aware multicluster.Aware) {
 	}
 }
 
+func (p *Provider) patience() time.Duration {
+	return min(max(probeTimeout, 2*p.slowness), probeTimeoutAtMost)
+}
+
+func (p *Provider) ask(ctx context.Context, connection *Connection) error {
+	ctx, cancel := context.WithTimeout(ctx, p.patience())
+	defer cancel()
+	started := time.Now()
+	err := connection.Probe(ctx)
+	if err == nil {
+		p.slowness = time.Since(started)
+	}
+	return err
+}
+
 func (p *Provider) probe(ctx context.Context) {
 	link := p.Link()
 	if link == nil {
 		return
 	}
-	probeCtx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	err := link.Probe(probeCtx)
+	err := p.ask(ctx, link.Connection)
 	if err == nil || ctx.Err() != nil {
 		p.failedProbes = 0
 		return
@@ -134,11 +152,16 @@ func (p *Provider) engage(ctx context.Context, aware multicluster.Aware, credent
 	if err != nil {
 		return err
 	}
-	probeCtx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	err = connection.Probe(probeCtx)
+	var reached atomic.Bool
+	started := time.Now()
+	err = p.ask(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }}), connection)
+	if p.slowness = 0; reached.Load() {
+		p.slowness = time.Since(started)
+	}
 	if err == nil && p.Link() != nil {
-		err = p.Vet(probeCtx, connection)
+		vetCtx, cancel := context.WithTimeout(ctx, p.patience())
+		defer cancel()
+		err = p.Vet(vetCtx, connection)
 	}
 	if err != nil {
 		connection.Close()

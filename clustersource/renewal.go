@@ -68,7 +68,7 @@ func parseToken(text string) *token {
 
 // Load returns the credential to use now.
 func (k *Kubeconfig) Load() (Credential, error) {
-	credential, err := LoadKubeconfig(k.Path, k.Context)
+	credential, err := loadKubeconfig(k.Path, k.Context)
 	if err != nil {
 		return credential, err
 	}

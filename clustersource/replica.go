@@ -60,7 +60,8 @@ type ReplicaOptions struct {
 	Indexes  map[string]Index
 	// Trim, if set, returns what to keep of an object.
 	Trim func(client.Object) client.Object
-	// Pack, if set, keeps each object in less memory, at the price of unpacking it for each read.
+	// Pack, if set, keeps each object in less memory, at the price of unpacking it for each read. Readers
+	// may or may not see what it leaves out.
 	Pack func(client.Object) Packed
 	// Admit, if set, may edit a version of an object that the process did not
 	// knowingly write, before it replaces the kept one.

@@ -32,8 +32,6 @@ type unpacked struct {
 	obj  client.Object
 }
 
-var seed = maphash.MakeSeed()
-
 func (t *table) slot(packed Packed) *atomic.Pointer[unpacked] {
 	return &t.recent[maphash.Comparable(seed, packed)%uint64(len(t.recent))]
 }
@@ -125,6 +123,8 @@ func (t *table) set(key types.NamespacedName, obj client.Object) {
 	var packed Packed
 	if obj != nil {
 		packed = t.pack(obj)
+	}
+	if _, asItIs := packed.(whole); obj != nil && !asItIs {
 		t.slot(packed).Store(&unpacked{packed, obj})
 	}
 	t.lock.Lock()

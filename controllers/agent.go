@@ -66,7 +66,7 @@ func (a *Agent) Setup(mgr manager.Manager, local *clustersource.Connection, prov
 		return err
 	}
 	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		a.meter.Run(ctx, local, a.Log, func() { a.Wake(mappers.KindResourceRequest) })
+		a.meter.Run(ctx, local, a.Log, a.Retired, func() { a.Wake(mappers.KindResourceRequest) })
 		return nil
 	}))
 }

@@ -41,7 +41,7 @@ func deletedOnItsOwn(ctx context.Context, upstream client.Reader, source client.
 		}
 	}
 	var tenants v1alpha1.TenantList
-	if err := upstream.List(ctx, &tenants, client.MatchingFields{"spec.tenantAdminNamespaceName": source.GetNamespace()}); err != nil {
+	if err := upstream.List(ctx, &tenants, client.MatchingFields{v1alpha1.TenantOrganizationField: source.GetNamespace()}); err != nil {
 		return false, client.IgnoreNotFound(err)
 	}
 	return len(tenants.Items) == 1 && !mappers.Terminating(&tenants.Items[0]), nil

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Unpacks promtool from the distribution's package into a folder, without root. conda-forge's prometheus lacks it.
+# Unpacks promtool from the distribution's package to the given path, without root. conda-forge's prometheus lacks it.
 set -eu
 rm -rf "$1.new"
 mkdir -p "$1.new/lists/partial"

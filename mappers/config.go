@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// ClusterIDPlaceholder stands for the asking cluster's ID in the resourceNames of RequestConfig.Rules.
-const ClusterIDPlaceholder = "<clusterID>"
+// clusterIDPlaceholder stands for the asking cluster's ID in the resourceNames of RequestConfig.Rules.
+const clusterIDPlaceholder = "<clusterID>"
 
 // Config is the zone's last word on what upstream may ask of it.
 type Config struct {
@@ -62,7 +62,7 @@ func DefaultConfig() Config {
 		ResourceRequests: RequestConfig{Rules: []rbacv1.PolicyRule{{
 			APIGroups:     []string{"metrics.liqo.io"},
 			Resources:     []string{"scrape", "scrape/metrics"},
-			ResourceNames: []string{ClusterIDPlaceholder},
+			ResourceNames: []string{clusterIDPlaceholder},
 			Verbs:         []string{"get"},
 		}}},
 	}

@@ -3,9 +3,7 @@ package mappers
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,50 +53,6 @@ func Desire(in Input, mapper Mapper, source Object) Desired {
 	return desired
 }
 
-// taken says why a source may not have a local object, which may be nil.
-func taken(in Input, source Key, existing Object) string {
-	if existing == nil {
-		return ""
-	}
-	owner, stamped := Owner(existing)
-	if owner == source {
-		return ""
-	}
-	name := describe(LocalKey(existing))
-	if stamped {
-		return fmt.Sprintf("%s belongs to another source; choose another name", name)
-	}
-	organization := organizationOf(in, source)
-	switch {
-	case organization == "":
-		return fmt.Sprintf("%s exists and is not the agent's; delete it or choose another name", name)
-	case handedOver(existing, organization), retainedFor(in, existing, organization):
-		return ""
-	}
-	return fmt.Sprintf("%s exists and is not the agent's; choose another name, or have the zone's admin annotate it with %s=%s",
-		name, v1alpha1.AdoptAnnotation, organization)
-}
-
-func organizationOf(view View, source Key) string {
-	if source.Kind == KindTenant {
-		if tenant := get[*v1alpha1.Tenant](view, source); tenant != nil {
-			return tenant.Organization()
-		}
-	}
-	return source.Namespace
-}
-
-func handedOver(obj Object, organization string) bool {
-	return obj.GetAnnotations()[v1alpha1.AdoptAnnotation] == organization
-}
-
-func describe(key Key) string {
-	if key.Namespace == "" {
-		return fmt.Sprintf("%s %q", key.Kind, key.Name)
-	}
-	return fmt.Sprintf("%s %q in %q", key.Kind, key.Name, key.Namespace)
-}
-
 func answer(state v1alpha1.State, format string, args ...any) Desired {
 	return Desired{Verdict: Verdict{State: state, Message: Clip(fmt.Sprintf(format, args...), v1alpha1.MaxMessageLength)}}
 }
@@ -126,27 +80,4 @@ func (f *findings) conclude(objects []Object) Desired {
 	slices.Sort(f.skipped)
 	desired.Message = Enumerate(slices.Compact(append(f.missing, f.skipped...)), "; ")
 	return desired
-}
-
-// Enumerate joins the first few items and counts the rest, within the length of a message.
-func Enumerate(items []string, separator string) string {
-	const shown = 5
-	rest := ""
-	if len(items) > shown {
-		items, rest = items[:shown], fmt.Sprintf("%sand %d more", separator, len(items)-shown)
-	}
-	return Clip(strings.Join(items, separator), v1alpha1.MaxMessageLength-len(rest)) + rest
-}
-
-// Clip cuts text to at most limit bytes, at a character's end.
-func Clip(text string, limit int) string {
-	const ellipsis = "..."
-	if len(text) <= limit {
-		return text
-	}
-	end := limit - len(ellipsis)
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + ellipsis
 }

@@ -38,17 +38,17 @@ func AccessGrant(in Input, grant *v1alpha1.AccessGrant) Desired {
 	}
 	desired := found.conclude(bindings)
 	desired.Until = t.expires
-	t.addHeld(in, &desired, KindRoleBinding, func(key Key) bool { return Covers(grant, key.Name) })
+	t.addHeld(in, &desired, KindRoleBinding, func(key Key) bool { return Covers(grant.Spec.Namespaces, key.Name) })
 	return desired
 }
 
-// Covers reports whether a grant names a TenantNamespace of its organization.
-func Covers(grant *v1alpha1.AccessGrant, namespace string) bool {
-	return slices.Contains(grant.Spec.Namespaces, v1alpha1.AllNamespaces) || slices.Contains(grant.Spec.Namespaces, namespace)
+// Covers reports whether a grant's namespaces name a TenantNamespace of its organization.
+func Covers(granted []string, namespace string) bool {
+	return slices.Contains(granted, v1alpha1.AllNamespaces) || slices.Contains(granted, namespace)
 }
 
 func grantedNamespaces(view View, grant *v1alpha1.AccessGrant) []Key {
-	if Covers(grant, v1alpha1.AllNamespaces) {
+	if Covers(grant.Spec.Namespaces, v1alpha1.AllNamespaces) {
 		return liveNamespaces(view, grant.Namespace)
 	}
 	var keys []Key
@@ -97,10 +97,16 @@ func Lapsed(terms v1alpha1.GrantTerms, now time.Time) bool {
 	return terms.ExpiresAt != nil && !now.Before(end(terms))
 }
 
+// endOfTime is the last moment that RFC 3339 can spell in UTC.
+var endOfTime = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+
 // end is in whole seconds, as it is stored on the bindings.
 func end(terms v1alpha1.GrantTerms) time.Time {
 	if terms.ExpiresAt == nil {
 		return time.Time{}
+	}
+	if terms.ExpiresAt.After(endOfTime) {
+		return endOfTime
 	}
 	return terms.ExpiresAt.Truncate(time.Second)
 }

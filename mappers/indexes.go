@@ -14,8 +14,8 @@ const (
 	ByVia = "via"
 	// BySuspension files a suspended User under its username.
 	BySuspension = "suspension"
-	// ByOrganization files a Tenant or TenantNamespace under its organization.
-	ByOrganization = "organization"
+	// byOrganization files a Tenant or TenantNamespace under its organization.
+	byOrganization = "organization"
 	// Expiring files the agent's bindings that have an end under "".
 	Expiring = "expiring"
 
@@ -26,19 +26,19 @@ const (
 // Index files an object under any number of values.
 type Index func(Object) []string
 
-// Indexes returns the indexes that mappers use for a kind.
+// Indexes returns the indexes of a kind.
 func Indexes(kind Kind) map[string]Index { return indexes[kind] }
 
 var indexes = map[Kind]map[string]Index{
-	KindGroup:              {ByOwner: indexOwner, ByVia: indexVia},
+	KindGroup:              {ByOwner: indexOwner},
 	KindNamespace:          {ByOwner: indexOwner, ByVia: indexVia},
 	KindResourceQuota:      {ByOwner: indexOwner, ByVia: indexVia},
 	KindClusterRole:        {ByOwner: indexOwner, ByVia: indexVia},
 	KindClusterRoleBinding: {ByOwner: indexOwner, ByVia: indexVia, Expiring: indexExpiring, byForeignGroup: indexForeignGroups},
 	KindRoleBinding:        {ByOwner: indexOwner, ByVia: indexVia, Expiring: indexExpiring, byUnmanagedInSpace: indexUnmanaged},
 	KindUser:               {BySuspension: indexSuspension},
-	KindTenant:             {ByOrganization: indexOrganization},
-	KindTenantNamespace:    {ByOrganization: indexOrganization},
+	KindTenant:             {byOrganization: indexOrganization},
+	KindTenantNamespace:    {byOrganization: indexOrganization},
 }
 
 func indexOwner(obj Object) []string {
@@ -93,9 +93,4 @@ func indexSuspension(obj Object) []string {
 	return nil
 }
 
-func indexOrganization(obj Object) []string {
-	if tenant, ok := obj.(*v1alpha1.Tenant); ok {
-		return []string{tenant.Organization()}
-	}
-	return []string{obj.GetNamespace()}
-}
+func indexOrganization(obj Object) []string { return []string{Organization(obj)} }

@@ -147,3 +147,12 @@ var _ = Describe("An offer", func() {
 		Expect(Moved(Share(memory(int64(before)), nil, 100), Share(memory(int64(after)), nil, 100))).To(Equal(moved))
 	}, Entry(nil, 100, 104, false), Entry(nil, 100, 105, true), Entry(nil, 100, 95, true), Entry(nil, 0, 1, true), Entry(nil, 0, 0, false))
 })
+
+var _ = Describe("A grant", func() {
+	It("is bound although it ends after the last year that its binding can spell", func() {
+		grant, config := objects.ClusterGrant("g", "view", objects.ToUser("ana")), DefaultConfig()
+		grant.Spec.ExpiresAt = objects.At(time.Date(9999, time.December, 31, 23, 59, 59, 0, time.FixedZone("", -3600)))
+		in := Input{View: emptyZone{}, Config: &config, Zone: &v1alpha1.Zone{}, Now: time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)}
+		Expect(Expiry(ClusterAccessGrant(in, grant).Objects[0]).Year()).To(Equal(9999))
+	})
+})

@@ -83,13 +83,13 @@ func partySuffix(through Key) string {
 // OfferName returns the name of a zone's offer. It ends with a dot and the
 // zone's name, which has no dot; the control cluster's policy relies on that.
 func OfferName(request, zone string) string {
-	return Shorten(request, validation.DNS1123SubdomainMaxLength-len(zone)-1) + "." + zone
+	return shorten(request, validation.DNS1123SubdomainMaxLength-len(zone)-1) + "." + zone
 }
 
 // RecordName returns the name of the AccessGrant that an OperationRequest makes.
 func RecordName(user, namespace string, request types.UID) string {
 	digest := sha256.Sum256([]byte(request))
-	return Shorten(user+"."+namespace, 100) + "." + hex.EncodeToString(digest[:4])
+	return shorten(user+"."+namespace, 100) + "." + hex.EncodeToString(digest[:4])
 }
 
 // UserName returns the name for a new User object: the username itself, if that can be one.
@@ -99,11 +99,11 @@ func UserName(username string) string {
 	}
 	words := strings.FieldsFunc(strings.ToLower(username), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	digest := sha256.Sum256([]byte(username))
-	return Shorten(strings.Join(append(words, hex.EncodeToString(digest[:5])), "-"), 100)
+	return shorten(strings.Join(append(words, hex.EncodeToString(digest[:5])), "-"), 100)
 }
 
-// Shorten fits the name of an upstream object into limit characters, and keeps different names different.
-func Shorten(name string, limit int) string {
+// shorten fits the name of an upstream object into limit characters, and keeps different names different.
+func shorten(name string, limit int) string {
 	if len(name) <= limit {
 		return name
 	}

@@ -26,9 +26,17 @@ type place struct {
 	owned bool
 }
 
+// Organization returns whose a source is. It is empty for the platform's.
+func Organization(source Object) string {
+	if tenant, ok := source.(*v1alpha1.Tenant); ok {
+		return tenant.Organization()
+	}
+	return source.GetNamespace()
+}
+
 func tenantsOf(view View, organization string) []*v1alpha1.Tenant {
 	var tenants []*v1alpha1.Tenant
-	for _, obj := range view.Find(KindTenant, ByOrganization, organization) {
+	for _, obj := range view.Find(KindTenant, byOrganization, organization) {
 		if tenant, ok := obj.(*v1alpha1.Tenant); ok {
 			tenants = append(tenants, tenant)
 		}
@@ -149,7 +157,7 @@ func usablePlace(in Input, key Key, found *findings) (place, bool) {
 // liveNamespaces returns the keys of an organization's TenantNamespaces that are not being deleted.
 func liveNamespaces(view View, organization string) []Key {
 	var keys []Key
-	for _, source := range view.Find(KindTenantNamespace, ByOrganization, organization) {
+	for _, source := range view.Find(KindTenantNamespace, byOrganization, organization) {
 		if !Terminating(source) {
 			keys = append(keys, KeyOf(KindTenantNamespace, source))
 		}

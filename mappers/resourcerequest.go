@@ -29,7 +29,7 @@ func ResourceRequest(in Input, request *v1alpha1.ResourceRequest) Desired {
 	for _, template := range config.Rules {
 		rule := template.DeepCopy()
 		for i, resourceName := range rule.ResourceNames {
-			rule.ResourceNames[i] = strings.ReplaceAll(resourceName, ClusterIDPlaceholder, id)
+			rule.ResourceNames[i] = strings.ReplaceAll(resourceName, clusterIDPlaceholder, id)
 		}
 		role.Rules = append(role.Rules, *rule)
 	}

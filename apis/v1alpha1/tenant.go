@@ -45,6 +45,7 @@ type TenantSpec struct {
 	ZoneSelector ZoneSelector `json:"zoneSelector,omitzero"`
 	// NamespaceQuota is the ResourceQuota of each namespace, such as requests.cpu: "4".
 	// +kubebuilder:validation:MaxProperties=256
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))",message="name each resource as in a ResourceQuota, such as requests.cpu, pods, count/jobs.batch or requests.nvidia.com/gpu"
 	// +optional
 	NamespaceQuota map[corev1.ResourceName]Quantity `json:"namespaceQuota,omitempty"`
 }
@@ -77,3 +78,6 @@ type TenantList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Tenant `json:"items"`
 }
+
+// TenantOrganizationField is the field by which the API server selects an organization's Tenants.
+const TenantOrganizationField = "spec.tenantAdminNamespaceName"

@@ -6,8 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Zone is a member cluster. Its agent changes nothing until the Zone exists,
-// and zoneSelectors match its labels.
+// Zone is a member cluster. Until it exists, its agent changes nothing but for
+// expiry and deletions. zoneSelectors match its labels.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=zoneagent

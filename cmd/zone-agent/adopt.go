@@ -66,7 +66,7 @@ func newAdopt() *cobra.Command {
 		default:
 			before := view.Local()
 			view.AssumeChanges(changes)
-			result := view.preview(before)
+			result := previewOf(view, before)
 			say(out, "Once the agent has run, %s:", count(len(result.Changes), "role or membership change"))
 			printLines(out, "  ", result.Changes)
 			say(out, onlyAPlan)
@@ -76,7 +76,7 @@ func newAdopt() *cobra.Command {
 }
 
 // claims returns the organizations that ask for each local name.
-func claims(view *zoneView) map[mappers.Key][]string {
+func claims(view *engine.Snapshot) map[mappers.Key][]string {
 	tenants, claimed := map[string][]*v1alpha1.Tenant{}, map[mappers.Key][]string{}
 	sources := view.Sources()
 	for _, key := range sources {
@@ -109,7 +109,7 @@ func claims(view *zoneView) map[mappers.Key][]string {
 }
 
 // plan returns the annotations to write, and says what it takes and what it leaves.
-func (a adoption) plan(view *zoneView, out io.Writer) []engine.Change {
+func (a adoption) plan(view *engine.Snapshot, out io.Writer) []engine.Change {
 	var changes []engine.Change
 	var lines []string
 	claimed := claims(view)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/clustersource"
@@ -25,7 +25,7 @@ type judge func(context.Context, []v1alpha1.Zone) ([]fleet.Standing, error)
 func (f *fleetView) await(ctx context.Context, out io.Writer, judge judge) ([]fleet.Standing, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed := make(bell, 1)
+	changed := make(clustersource.Bell, 1)
 	zones := clustersource.NewReplica(clustersource.ReplicaOptions{Object: &v1alpha1.Zone{}, Observer: changed})
 	go zones.Follow(ctx, f.Connection, logr.Discard())
 
@@ -73,24 +73,20 @@ func notConfirmed(outstanding []fleet.Standing) error {
 	return fmt.Errorf("not confirmed by %s", strings.Join(zones, ", "))
 }
 
-// bell is an observer that only says that something has happened.
-type bell chan struct{}
-
-func (b bell) StateChanged() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}
-
-func (b bell) Changed(_, _ client.Object, _ clustersource.Origin) { b.StateChanged() }
-func (bell) Advanced(uint64)                                      {}
-func (bell) Restarted()                                           {}
-
 // progressTo keeps progress out of output that a program reads.
 func progressTo(cmd *cobra.Command, output *output) io.Writer {
 	if output.format != "" {
 		return cmd.ErrOrStderr()
 	}
 	return cmd.OutOrStdout()
+}
+
+// deadlines returns the contexts for a command's first reads and for its wait. A timeout of zero leaves time for the reads.
+func deadlines(ctx context.Context, timeout time.Duration) (reading, waiting context.Context, cancel func()) {
+	reading, endReading := context.WithTimeout(ctx, cmp.Or(max(timeout, 0), readTimeout))
+	waiting, endWaiting := context.WithTimeout(ctx, timeout)
+	return reading, waiting, func() {
+		endReading()
+		endWaiting()
+	}
 }

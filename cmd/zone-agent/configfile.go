@@ -30,10 +30,13 @@ func (s *settings) readFile(path string) error {
 	s.Roles, s.GrantableClusterRoles, s.ReservedGroups, s.ReservedNamespaces = nil, nil, nil, nil
 	s.NamespaceLabels, s.ResourceRequests.Rules = nil, nil
 
-	documents := yaml.NewDecoder(bytes.NewReader(content))
+	decode := yaml.NewDecoder(bytes.NewReader(content)).Decode
+	if values := jsonDocuments(content); len(values) == 1 && values[0][0] == '{' {
+		decode = json.NewDecoder(bytes.NewReader(values[0])).Decode
+	}
 	for {
 		var document map[string]any
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+		if err := decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err

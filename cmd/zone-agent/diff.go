@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
+	"github.com/zone-agent/zone-agent/controllers/engine"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -54,13 +55,13 @@ func newDiff() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := view.assume(cmd.ErrOrStderr(), manifests, s, *organization); err != nil {
+		if err := assume(view, cmd.ErrOrStderr(), manifests, s, *organization); err != nil {
 			return err
 		}
 		if _, err := view.Zone(); err != nil {
 			return err
 		}
-		result := view.preview(view.Local())
+		result := previewOf(view, view.Local())
 		if output.format != "" {
 			err = printData(cmd.OutOrStdout(), output.format, result)
 		} else if result.print(cmd.OutOrStdout()); result.Writes == 0 {
@@ -73,8 +74,8 @@ func newDiff() *cobra.Command {
 	}, zoneFlags, accessFlags)
 }
 
-// preview runs the planner, and compares its result with the zone as it was.
-func (v *zoneView) preview(before []client.Object) preview {
+// previewOf runs the planner, and compares its result with the zone as it was.
+func previewOf(v *engine.Snapshot, before []client.Object) preview {
 	forecast := v.Simulate()
 	after := v.Local()
 	had, has := namespacesIn(before), namespacesIn(after)

@@ -50,7 +50,7 @@ func (s *settings) dialFleet(ctx context.Context) (*fleetView, error) {
 		{Object: &rbacv1.Role{}, Namespaced: true}, {Object: &rbacv1.RoleBinding{}, Namespaced: true}, {Object: &rbacv1.ClusterRole{}}, {Object: &rbacv1.ClusterRoleBinding{}},
 		{Object: &admissionv1.ValidatingAdmissionPolicy{}}, {Object: &admissionv1.ValidatingAdmissionPolicyBinding{}},
 	}
-	for _, kind := range slices.Concat(fleet.Kinds(apis.MembershipOwn), fleet.Kinds(apis.MembershipAPPUiO)[:2]) {
+	for _, kind := range slices.Concat(fleet.Kinds(apis.MembershipOwn), fleet.Rosters(apis.MembershipAPPUiO)) {
 		types = append(types, kind.Type)
 	}
 	api, err := clustersource.NewAPI(apis.Scheme(), types...)

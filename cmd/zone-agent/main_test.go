@@ -54,6 +54,13 @@ var _ = Describe("Settings", func() {
 		Expect(s.Roles).To(Equal([]string{"admin", "edit", "view"}))
 	})
 
+	It("reads JSON with the escapes that YAML lacks, as it does in manifests", func() {
+		const escaped, text = `"a\/\ud83d\ude00"`, "a/\U0001F600"
+		Expect(settingsFrom("--config", file("\ufeff{\"groupPrefix\":"+escaped+"}\r\n"))).To(HaveField("GroupPrefix", text))
+		team := `{"apiVersion":"zoneagent.dev/v1alpha1","kind":"Team","metadata":{"name":"a"},"spec":{"displayName":` + escaped + "}}\n"
+		Expect(parseManifests("teams.json", []byte(team+team))).To(And(HaveLen(2), HaveEach(HaveField("Object.Spec.DisplayName", BeEquivalentTo(text)))))
+	})
+
 	It("has the same defaults in the chart, from which the RBAC follows", func() {
 		var values struct{ Config mappers.Config }
 		content, err := os.ReadFile("../../config/charts/zone-agent/values.yaml")

@@ -73,10 +73,25 @@ func readManifests(paths []string, stdin io.Reader) ([]manifest, error) {
 	return all, err
 }
 
-func parseManifests(name string, content []byte) ([]manifest, error) {
-	var all []manifest
-	documents := yaml.NewDecoder(bytes.NewReader(content))
-	for number := 1; ; number++ {
+func parseManifests(name string, content []byte) (all []manifest, err error) {
+	documents := jsonDocuments(content)
+	if documents == nil {
+		if documents, err = yamlDocuments(content); err != nil {
+			return nil, err
+		}
+	}
+	for i, document := range documents {
+		found, err := decodeManifest(document, fmt.Sprintf("%s, document %d", name, i+1))
+		if err != nil {
+			return nil, fmt.Errorf("document %d: %w", i+1, err)
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+func yamlDocuments(content []byte) (all []json.RawMessage, _ error) {
+	for documents := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return all, nil
@@ -88,14 +103,10 @@ func parseManifests(name string, content []byte) ([]manifest, error) {
 		if err == nil {
 			encoded, err = kubeyaml.YAMLToJSONStrict(encoded)
 		}
-		var found []manifest
-		if err == nil {
-			found, err = decodeManifest(encoded, fmt.Sprintf("%s, document %d", name, number))
-		}
 		if err != nil {
-			return nil, fmt.Errorf("document %d: %w", number, err)
+			return nil, fmt.Errorf("document %d: %w", len(all)+1, err)
 		}
-		all = append(all, found...)
+		all = append(all, encoded)
 	}
 }
 

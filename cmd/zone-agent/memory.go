@@ -19,17 +19,20 @@ type budget struct {
 	lasting int64
 }
 
-// after takes the live heap of a collection and the number of sources beyond teams, and returns the limit until the next.
+// after returns the limit until the next collection. Others is the number of Users, TenantNamespaces
+// and AccessGrants, which can be as many as teams and are not part of the promise.
 func (b *budget) after(live int64, others int) int64 {
 	const (
-		// With the binary's pages, 47 MiB are 80.
-		promised = 47 * mebibyte
-		// tenThousandTeams is a little more than their live heap.
-		tenThousandTeams = 26 * mebibyte
-		eachOther        = 8 << 10
+		// promised leaves the rest of 80 MiB to the binary's pages.
+		promised  = 47 * mebibyte
+		eachOther = 8 << 10
+		// The live heap of 10,000 teams lies between these, and a second list raises it to atMost.
+		teamsFrom, teamsTo, atMost = 22 * mebibyte, 26 * mebibyte, 30 * mebibyte
+		// steeply gets out of the way within a few MiB.
+		steeply = 8
 	)
-	b.lasting = min(live, max(b.lasting, tenThousandTeams-4*mebibyte)+mebibyte/8)
-	return max(promised+int64(others)*eachOther, promised+8*(b.lasting-tenThousandTeams), 2*live-13*mebibyte)
+	b.lasting = min(live, max(b.lasting, teamsFrom)+mebibyte/8)
+	return promised + max(int64(others)*eachOther, steeply*(b.lasting-teamsTo), 2*(live-atMost))
 }
 
 // boundGarbage applies a budget, unless the environment tunes the collector.

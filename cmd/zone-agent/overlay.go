@@ -9,12 +9,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	appuiov1 "github.com/zone-agent/zone-agent/apis/appuio/v1"
+	"github.com/zone-agent/zone-agent/controllers/engine"
 	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
 // assume lays manifests over the snapshot, as `kubectl apply` would over the control cluster.
-func (v *zoneView) assume(warnings io.Writer, manifests []manifest, s *settings, organization string) error {
+func assume(v *engine.Snapshot, warnings io.Writer, manifests []manifest, s *settings, organization string) error {
 	from := map[mappers.Key]string{}
 	for _, m := range manifests {
 		kind, err := findKind(s.MembershipAPI, m.kind.Kind)

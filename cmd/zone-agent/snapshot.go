@@ -33,14 +33,8 @@ func connect(ctx context.Context, api *clustersource.API, cluster target, name s
 	return connection, nil
 }
 
-// zoneView is both clusters as the commands for one zone see them.
-type zoneView struct {
-	*engine.Snapshot
-	local *clustersource.Connection
-}
-
 // readZone reads both clusters, with the membership API that the zone's agent has reported unless another is given.
-func (s *settings) readZone(ctx context.Context) (*zoneView, error) {
+func (s *settings) readZone(ctx context.Context) (*engine.Snapshot, error) {
 	local, control, err := s.both()
 	if err != nil {
 		return nil, err
@@ -54,13 +48,16 @@ func (s *settings) readZone(ctx context.Context) (*zoneView, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := &zoneView{}
-	if view.local, err = connect(ctx, agent.LocalAPI, local, "local"); err != nil {
+	zone, err := connect(ctx, agent.LocalAPI, local, "local")
+	if err != nil {
 		return nil, err
 	}
 
 	var reported v1alpha1.Zone
-	_ = upstream.Live.Get(ctx, client.ObjectKey{Name: s.Zone}, &reported) // Load says what is wrong.
+	absent := upstream.Live.Get(ctx, client.ObjectKey{Name: s.Zone}, &reported)
+	if client.IgnoreNotFound(absent) != nil {
+		return nil, fmt.Errorf("control cluster: cannot read Zone %s: %w", s.Zone, absent)
+	}
 	if err := s.follow(reported.Status); err != nil {
 		return nil, err
 	}
@@ -70,8 +67,12 @@ func (s *settings) readZone(ctx context.Context) (*zoneView, error) {
 	if upstream, err = agent.ControlAPI.Connect(control.config); err != nil {
 		return nil, err
 	}
-	if view.Snapshot, err = agent.Load(ctx, view.local, upstream); err != nil {
+	view, err := agent.Load(ctx, zone, upstream)
+	if err != nil {
 		return nil, err
+	}
+	if found, _ := view.Zone(); found != nil && absent != nil {
+		return nil, fmt.Errorf("control cluster: Zone %s was missing a moment ago; try again", s.Zone)
 	}
 	// In another zone's name, a command would release finalizers whose access lives on.
 	if id := reported.Status.ClusterID; id != "" && id != view.ClusterID() {

@@ -13,7 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zone-agent/zone-agent/apis"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/internal/fleet"
 	"github.com/zone-agent/zone-agent/mappers"
@@ -56,37 +55,6 @@ func newWait() *cobra.Command {
 	}, fleetFlags)
 }
 
-// deadlines returns the contexts for a command's first reads and for its wait. A timeout of zero leaves time for the reads.
-func deadlines(ctx context.Context, timeout time.Duration) (reading, waiting context.Context, cancel func()) {
-	reading, endReading := context.WithTimeout(ctx, cmp.Or(max(timeout, 0), readTimeout))
-	waiting, endWaiting := context.WithTimeout(ctx, timeout)
-	return reading, waiting, func() {
-		endReading()
-		endWaiting()
-	}
-}
-
-// findKind takes a kind's name as kubectl does: in any case, singular or plural, with or without its group.
-func findKind(membership apis.MembershipAPI, name string) (fleet.Kind, error) {
-	short, _, _ := strings.Cut(strings.ToLower(name), ".")
-	var known []string
-	for _, kind := range fleet.Kinds(membership) {
-		lower := strings.ToLower(string(kind.Name))
-		if known = append(known, lower); short == lower || short == lower+"s" {
-			return kind, nil
-		}
-	}
-	return fleet.Kind{}, fmt.Errorf("zones apply no kind %q; use one of %s", name, strings.Join(known, ", "))
-}
-
-func (s *settings) namespaceFor(kind fleet.Kind, given string) string {
-	if !kind.Namespaced {
-		return ""
-	}
-	cluster, _ := s.control() // The caller has connected with it.
-	return cmp.Or(given, cluster.namespace)
-}
-
 // judgeOf judges the zones by an object's present version. It reads the object
 // after the Zones each time, so that it sees every answer that they vouch for.
 func (f *fleetView) judgeOf(ctx context.Context, kind fleet.Kind, key mappers.Key) (judge, error) {
@@ -102,7 +70,7 @@ func (f *fleetView) judgeOf(ctx context.Context, kind fleet.Kind, key mappers.Ke
 	}
 	// Without the right to see its Tenant, the zones that the organization may not use are awaited too.
 	var tenants v1alpha1.TenantList
-	if err := f.Live.List(ctx, &tenants, client.MatchingFields{"spec.tenantAdminNamespaceName": key.Namespace}); err != nil && !apierrors.IsForbidden(err) {
+	if err := f.Live.List(ctx, &tenants, client.MatchingFields{v1alpha1.TenantOrganizationField: key.Namespace}); err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
 	target, err := fleet.TargetFor(ctx, f.Live, f.membership, key, first, mappers.Pointers(tenants.Items))

@@ -74,6 +74,10 @@ spec:
                   such as requests.cpu: "4".'
                 maxProperties: 256
                 type: object
+                x-kubernetes-validations:
+                - message: name each resource as in a ResourceQuota, such as requests.cpu,
+                    pods, count/jobs.batch or requests.nvidia.com/gpu
+                  rule: self.all(k, k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))
               requireNamespacePrefix:
                 default: true
                 description: RequireNamespacePrefix starts each namespace's name with

@@ -46,8 +46,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Zone is a member cluster. Its agent changes nothing until the Zone exists,
-          and zoneSelectors match its labels.
+          Zone is a member cluster. Until it exists, its agent changes nothing but for
+          expiry and deletions. zoneSelectors match its labels.
         properties:
           apiVersion:
             description: |-

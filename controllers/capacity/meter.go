@@ -33,7 +33,7 @@ type Reading struct {
 type Meter struct {
 	percent int
 	// early asks for a reading ahead of measureEvery.
-	early signal
+	early clustersource.Bell
 
 	lock    sync.Mutex
 	needed  sets.Set[mappers.Key]
@@ -42,16 +42,7 @@ type Meter struct {
 
 // NewMeter returns a meter for a zone that shares this percentage of its free capacity.
 func NewMeter(percent int) *Meter {
-	return &Meter{percent: percent, early: make(signal, 1), needed: sets.New[mappers.Key]()}
-}
-
-type signal chan struct{}
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
+	return &Meter{percent: percent, early: make(clustersource.Bell, 1), needed: sets.New[mappers.Key]()}
 }
 
 // Need says whether a request needs the meter.
@@ -63,7 +54,7 @@ func (m *Meter) Need(request mappers.Key, needed bool) {
 		return
 	}
 	if m.needed.Len() == 0 {
-		m.early.send()
+		m.early.Ring()
 	}
 	m.needed.Insert(request)
 }
@@ -75,8 +66,8 @@ func (m *Meter) Reading() Reading {
 	return m.reading
 }
 
-// Run measures until ctx ends, and calls changed after each new reading.
-func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log logr.Logger, changed func()) {
+// Run measures until ctx ends, and calls changed after each new reading. No request needs it in a retired zone.
+func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log logr.Logger, retired func() bool, changed func()) {
 	var running *watch
 	for {
 		select {
@@ -86,7 +77,7 @@ func (m *Meter) Run(ctx context.Context, local *clustersource.Connection, log lo
 		case <-time.After(measureEvery):
 		}
 		m.lock.Lock()
-		needed, last := m.needed.Len() > 0, m.reading
+		needed, last := m.needed.Len() > 0 && !retired(), m.reading
 		m.lock.Unlock()
 
 		var reading Reading
@@ -113,11 +104,12 @@ type watch struct {
 	nodes, pods *clustersource.Replica
 	stop        context.CancelFunc
 	dirty       atomic.Bool
-	listed      signal
+	// Bell rings when a list has come.
+	clustersource.Bell
 }
 
-func startWatch(ctx context.Context, local *clustersource.Connection, log logr.Logger, listed signal) *watch {
-	w := &watch{listed: listed}
+func startWatch(ctx context.Context, local *clustersource.Connection, log logr.Logger, listed clustersource.Bell) *watch {
+	w := &watch{Bell: listed}
 	ctx, w.stop = context.WithCancel(ctx)
 	w.nodes = clustersource.NewReplica(clustersource.ReplicaOptions{Object: &corev1.Node{}, Trim: trimNode, Observer: w})
 	w.pods = clustersource.NewReplica(clustersource.ReplicaOptions{
@@ -133,13 +125,12 @@ func startWatch(ctx context.Context, local *clustersource.Connection, log logr.L
 	return w
 }
 
+// Changed does not ring, so that changes are batched.
 func (w *watch) Changed(_, _ client.Object, _ clustersource.Origin) { w.dirty.Store(true) }
-func (w *watch) Advanced(uint64)                                    {}
-func (w *watch) Restarted()                                         {}
 
 func (w *watch) StateChanged() {
 	w.dirty.Store(true)
-	w.listed.send()
+	w.Ring()
 }
 
 func (w *watch) read(last Reading, percent int) Reading {

@@ -41,8 +41,6 @@ type upstream struct {
 const (
 	name    = "zone-agent-control"
 	workers = 16
-	// byOrganization indexes Tenants under the field that the API server can select by, too.
-	byOrganization = "spec.tenantAdminNamespaceName"
 )
 
 // Setup adds every controller to a manager.
@@ -59,8 +57,8 @@ func Setup(ctx context.Context, mgr manager.Manager, times Times) error {
 		}
 	}
 	return errors.Join(
-		mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.Tenant{}, byOrganization, func(obj client.Object) []string {
-			return []string{organizationOf(obj)}
+		mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.Tenant{}, v1alpha1.TenantOrganizationField, func(obj client.Object) []string {
+			return []string{mappers.Organization(obj)}
 		}),
 		setupZones(mgr, u), setupRetirement(mgr, u), setupRollups(mgr, u),
 		setupOperations(mgr, u, times), setupDeletions(mgr, u, times),
@@ -83,13 +81,6 @@ func options[key comparable]() controller.TypedOptions[key] {
 	}
 }
 
-func organizationOf(obj client.Object) string {
-	if tenant, ok := obj.(*v1alpha1.Tenant); ok {
-		return tenant.Organization()
-	}
-	return obj.GetNamespace()
-}
-
 // zones returns the cached Zones, which must not be modified.
 func (u upstream) zones(ctx context.Context) ([]v1alpha1.Zone, error) {
 	var list v1alpha1.ZoneList
@@ -100,7 +91,7 @@ func (u upstream) zones(ctx context.Context) ([]v1alpha1.Zone, error) {
 // tenants returns an organization's cached Tenants, which must not be modified.
 func (u upstream) tenants(ctx context.Context, organization string) ([]*v1alpha1.Tenant, error) {
 	var list v1alpha1.TenantList
-	err := u.List(ctx, &list, client.MatchingFields{byOrganization: organization}, client.UnsafeDisableDeepCopy)
+	err := u.List(ctx, &list, client.MatchingFields{v1alpha1.TenantOrganizationField: organization}, client.UnsafeDisableDeepCopy)
 	return mappers.Pointers(list.Items), err
 }
 

@@ -105,7 +105,11 @@ func (d deletions) read(ctx context.Context, organization string) (*fleet.State,
 	if err != nil {
 		return nil, err
 	}
-	return fleet.Read(ctx, d.live, fleet.MembershipOf(zones), organization)
+	state, err := fleet.Read(ctx, d.live, fleet.MembershipOf(zones), organization)
+	if err == nil && len(state.Hidden) > 0 {
+		return nil, fmt.Errorf("no permission to list %v; restore the control chart's RBAC", state.Hidden)
+	}
+	return state, err
 }
 
 // Run deletes the User only once every zone has applied a state that names them

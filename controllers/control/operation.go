@@ -37,7 +37,7 @@ func setupOperations(mgr manager.Manager, u upstream, times Times) error {
 			return namespace.GetNamespace() == r.Namespace && namespace.GetName() == string(r.Spec.Namespace)
 		}), specChanges).
 		Watches(&v1alpha1.Tenant{}, d.unfinished(all, func(tenant client.Object, r operationRequest) bool {
-			return organizationOf(tenant) == r.Namespace
+			return mappers.Organization(tenant) == r.Namespace
 		}), specChanges).
 		Watches(&v1alpha1.Zone{}, d.unfinished(all, always), zoneChanges(fleet.ReasonHolding)).
 		// For the other sources of a deprived user's access, the zones confirm in their own status.

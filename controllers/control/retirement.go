@@ -91,7 +91,7 @@ func (r retirement) retire(ctx context.Context, zone *v1alpha1.Zone) error {
 func (r retirement) release(ctx context.Context, zone *v1alpha1.Zone) error {
 	kinds := fleet.Kinds(apis.MembershipOwn)
 	if zone.Status.MembershipAPI != string(apis.MembershipOwn) {
-		kinds = append(kinds, slices.DeleteFunc(fleet.Kinds(apis.MembershipAPPUiO), func(k fleet.Kind) bool { return !fleet.IsRoster(k.Name) })...)
+		kinds = append(kinds, fleet.Rosters(apis.MembershipAPPUiO)...)
 	}
 	var group errgroup.Group
 	var released atomic.Int64

@@ -65,7 +65,7 @@ type rollup struct {
 // inOrganizationOf returns the sources in a Tenant's organization or, for a Zone, all.
 func (r rollup) inOrganizationOf(ctx context.Context, obj client.Object) []reconcile.Request {
 	var requests []reconcile.Request
-	for _, source := range r.cached(ctx, r.kind.List, client.InNamespace(organizationOf(obj))) {
+	for _, source := range r.cached(ctx, r.kind.List, client.InNamespace(mappers.Organization(obj))) {
 		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(source)})
 	}
 	return requests

@@ -32,7 +32,7 @@ func logAccess(log logr.Logger, before, after client.Object) {
 		return // A role that comes or goes does so with its binding, whose line says who.
 	}
 	had, has := accessOf(before), accessOf(after)
-	// A first sync writes twenty lines for each team, and logr would walk the stack for each.
+	// logr would walk the stack for each line.
 	handler := sync.OnceValue(func() slog.Handler {
 		return logr.ToSlogHandler(log.WithValues("where", cmp.Or(obj.GetNamespace(), "*"), "source", source.String(), "object", mappers.LocalKey(obj).String()))
 	})
@@ -61,6 +61,9 @@ func accessOf(obj client.Object) []access {
 	subjects := mappers.Subjects(obj)
 	all = slices.Grow(all, len(subjects))
 	for _, subject := range subjects {
+		if subject.Kind == rbacv1.ServiceAccountKind {
+			subject.Namespace = cmp.Or(subject.Namespace, obj.GetNamespace())
+		}
 		all = append(all, access{kind: subject.Kind, who: mappers.SubjectName(subject), what: what})
 	}
 	return all

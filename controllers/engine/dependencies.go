@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -85,92 +83,4 @@ func (l *ledger) wakeReaders(d dependency, urgency urgency) {
 	for _, r := range l.readers[d] {
 		l.wakeLocked(r, urgency)
 	}
-}
-
-// need says which other sources' finalizers a source is about to rely on. None
-// of them is released until it says otherwise. The answer has those that are
-// being released right now (false), or whose last pass failed (true).
-func (l *ledger) need(r *record, keys []mappers.Key) map[mappers.Key]bool {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	for _, key := range mappers.Subtract(r.needs, keys) {
-		if l.neededBy[key].Delete(r).Len() == 0 {
-			delete(l.neededBy, key)
-			if other := l.records[key]; other != nil {
-				l.wakeLocked(other, routine)
-			}
-		}
-	}
-	r.needs = keys
-	var troubled map[mappers.Key]bool
-	for _, key := range keys {
-		other := l.records[key]
-		if l.neededBy[key] == nil {
-			l.neededBy[key] = sets.New[*record]()
-			if other != nil {
-				l.wakeLocked(other, routine)
-			}
-		}
-		l.neededBy[key].Insert(r)
-		if other != nil && (other.releasing || other.failed) {
-			if troubled == nil {
-				troubled = map[mappers.Key]bool{}
-			}
-			troubled[key] = !other.releasing
-		}
-	}
-	return troubled
-}
-
-// needed reports whether another source is about to rely on this one's finalizer.
-func (l *ledger) needed(r *record) bool {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	return l.neededBy[r.key].Len() > 0
-}
-
-// neededAmong returns those of the sources whose finalizers another is about to rely on.
-func (l *ledger) neededAmong(keys []mappers.Key) []mappers.Key {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	return slices.DeleteFunc(keys, func(key mappers.Key) bool { return l.neededBy[key].Len() == 0 })
-}
-
-// startRelease reports whether the finalizer may go. If so, nobody can come to rely on it until the pass ends.
-func (l *ledger) startRelease(r *record) bool {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	// A change since the plan may be the object that someone made while they needed the finalizer.
-	r.releasing = l.neededBy[r.key].Len() == 0 && r.waiting == nil
-	return r.releasing
-}
-
-// wakeNeedy wakes the sources that need this one's finalizer.
-func (l *ledger) wakeNeedy(key mappers.Key) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	l.wakeNeedyLocked(key)
-}
-
-func (l *ledger) wakeNeedyLocked(key mappers.Key) {
-	for r := range l.neededBy[key] {
-		l.wakeLocked(r, echo)
-	}
-}
-
-// await reports whether one of the sources has changes that it has not yet
-// tried to apply. If so, r is woken when it has.
-func (l *ledger) await(r *record, keys []mappers.Key) bool {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	for _, key := range keys {
-		if other := l.records[key]; other != nil && l.behind.Has(other) && !other.failed {
-			if l.awaiting[key] == nil {
-				l.awaiting[key] = sets.New[*record]()
-			}
-			l.awaiting[key].Insert(r)
-			return true
-		}
-	}
-	return false
 }

@@ -117,9 +117,14 @@ func New(options Options) (*Engine, error) {
 		upstreamTypes = append(upstreamTypes, upstream.Type)
 		return e.addUpstream(upstream, selector)
 	}
-	follow(Upstream{Name: mappers.KindZone, Type: clustersource.Type{Object: &v1alpha1.Zone{}}, Presence: e.Presence},
+	// One wrong 404 must not lift every suspension, or take the Zone's labels away.
+	bearing := e.Presence
+	if bearing == clustersource.Optional {
+		bearing = clustersource.OptionalUntilSeen
+	}
+	follow(Upstream{Name: mappers.KindZone, Type: clustersource.Type{Object: &v1alpha1.Zone{}}, Presence: bearing},
 		fields.OneTermEqualSelector("metadata.name", e.Zone))
-	follow(Upstream{Name: mappers.KindUser, Type: clustersource.Type{Object: &v1alpha1.User{}}, Presence: e.Presence}, nil).reported = true
+	follow(Upstream{Name: mappers.KindUser, Type: clustersource.Type{Object: &v1alpha1.User{}}, Presence: bearing}, nil).reported = true
 	for _, output := range e.Outputs {
 		follow(output.Upstream, output.Fields).sourceOf = output.Source
 	}
@@ -218,8 +223,11 @@ func (e *Engine) Count(kinds ...mappers.Kind) (count int) {
 	return count
 }
 
-// ClusterID identifies the local cluster, once its namespaces have been read.
-func (e *Engine) ClusterID() string {
+// Retired reports whether the zone has ended.
+func (e *Engine) Retired() bool { return e.retired.Load() }
+
+// clusterID identifies the local cluster, once its namespaces have been read.
+func (e *Engine) clusterID() string {
 	if system := e.get(mappers.Key{Kind: mappers.KindNamespace, Name: metav1.NamespaceSystem}); system != nil {
 		return string(system.GetUID())
 	}

@@ -79,6 +79,8 @@ type record struct {
 	// doubts are local objects whose replica may be wrong, because a write to them failed.
 	doubts []mappers.Key
 	told   *mappers.Verdict
+	// discardAt is when the namespace of a terminating source may be deleted.
+	discardAt *time.Time
 
 	usernames nameFilter
 }
@@ -166,6 +168,14 @@ func (l *ledger) begin(key mappers.Key) *record {
 	r.busy = true
 	l.takeLocked(r)
 	return r
+}
+
+// nudged reports whether the running pass has missed a change since it last asked. It must then plan again before it ends.
+func (l *ledger) nudged(r *record) (missed bool) {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	missed, r.missed = r.missed, false
+	return missed
 }
 
 // take must precede each further plan of a pass: that plan sees every change entered so far.

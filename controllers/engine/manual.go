@@ -5,13 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -122,22 +118,4 @@ func (s *Snapshot) Withdraw(ctx context.Context) error {
 		}
 	}
 	return group.Wait()
-}
-
-// AgentRuns asks whether an agent works in the zone, by making an object that one deletes on sight.
-// Unlike a heartbeat, that is true of an agent that is cut off, and false at once of one that was killed.
-func (s *Snapshot) AgentRuns(ctx context.Context) (bool, error) {
-	local := s.engine.local.Live
-	check := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: mappers.PresenceCheck}}
-	if err := client.IgnoreAlreadyExists(local.Create(ctx, check)); err != nil {
-		return false, failedTo("check for a running agent", err)
-	}
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 6*surveyEvery, false, func(context.Context) (bool, error) {
-		err := local.Get(ctx, client.ObjectKeyFromObject(check), check)
-		return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
-	})
-	if wait.Interrupted(err) {
-		return false, failedTo("check for a running agent", client.IgnoreNotFound(local.Delete(ctx, check)))
-	}
-	return true, failedTo("check for a running agent", err)
 }

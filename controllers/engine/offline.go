@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/internal/parallel"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -31,18 +31,12 @@ func (e *Engine) Load(ctx context.Context, local, control *clustersource.Connect
 	e.ledger.enqueue = func(r *record, _ urgency) { s.woken.Insert(r.key) }
 
 	load := func(feeds []*feed, connection *clustersource.Connection) error {
-		errs := make([]error, len(feeds))
-		var group errgroup.Group
-		for i, f := range feeds {
-			group.Go(func() error {
-				if err := f.Load(ctx, connection); err != nil {
-					errs[i] = fmt.Errorf("%s cluster: %w", f.cluster(), err)
-				}
-				return nil
-			})
-		}
-		_ = group.Wait()
-		return cmp.Or(errs...)
+		return cmp.Or(parallel.Each(feeds, len(feeds), func(f *feed) error {
+			if err := f.Load(ctx, connection); err != nil {
+				return fmt.Errorf("%s cluster: %w", f.cluster(), err)
+			}
+			return nil
+		})...)
 	}
 	if err := load(slices.DeleteFunc(slices.Clone(e.ordered), func(f *feed) bool { return f.shape != nil }), control); err != nil {
 		return nil, err
@@ -60,7 +54,7 @@ func (s *Snapshot) Zone() (*v1alpha1.Zone, error) {
 }
 
 // ClusterID identifies the local cluster.
-func (s *Snapshot) ClusterID() string { return s.engine.ClusterID() }
+func (s *Snapshot) ClusterID() string { return s.engine.clusterID() }
 
 // Get returns an object of either cluster, or nil.
 func (s *Snapshot) Get(key mappers.Key) client.Object { return s.engine.get(key) }

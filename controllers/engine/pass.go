@@ -2,16 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-
-	"github.com/zone-agent/zone-agent/mappers"
 )
 
 // step is a part of a source's life cycle. A pass takes the steps in this
@@ -46,20 +40,13 @@ type pass struct {
 	wrote bool
 }
 
-// errRaced is a write that lost against another. It is tried again without a word.
-var errRaced = errors.New("the object changed meanwhile")
-
-func raced(err error) bool {
-	return errors.Is(err, errRaced) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || errors.Is(err, context.Canceled)
-}
-
 // run takes the steps up to last. It returns the one that failed, if one did.
 func (p *pass) run(ctx context.Context, last step) (step, error) {
 	doubtErr := p.resolveDoubts(ctx)
 	p.replan()
 	for done := step(0); done < p.next && p.next <= last; p.replan() {
 		done = p.next
-		if err := p.take(ctx, done); err != nil {
+		if err := p.takeWhileRemoving(ctx, done); err != nil {
 			p.replan()
 			return done, err
 		}
@@ -107,6 +94,9 @@ func (p *pass) replan() {
 		p.ledger.take(p.record)
 	}
 	p.plan = p.Engine.plan(p.record)
+	if p.desired.Discard == nil {
+		p.record.discardAt = nil
+	}
 	p.next = p.choose()
 	p.cost = time.Since(started)
 }
@@ -159,44 +149,6 @@ func (p *pass) verdictReport() Write {
 		return nil
 	}
 	return p.reporter(p.record.kind.Report)
-}
-
-// claimFinalizers sets mayAdd, and reports whether an addition waits for a
-// finalizer on another source. One that cannot be had blocks this source.
-func (p *pass) claimFinalizers() (waits bool) {
-	var keys []mappers.Key
-	if p.view.trust == current && !p.Config.RemovalsOnly {
-		for _, change := range slices.Concat(p.Additions, p.Removals) {
-			if obj := either(change.After, change.Whole); obj != nil && (change.Whole != nil || len(p.Removals) == 0) {
-				keys = append(keys, mappers.Via(obj)...)
-			}
-		}
-	}
-	slices.SortFunc(keys, mappers.Key.Compare)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key mappers.Key) bool { return key == p.record.key || p.kinds[key.Kind] == nil })
-
-	// The claim comes before the check, so that a finalizer that is seen stays.
-	troubled := p.ledger.need(p.record, keys)
-	missing := map[mappers.Key]bool{}
-	for _, key := range keys {
-		source := p.get(key)
-		failed, known := troubled[key]
-		held := source != nil && !mappers.Terminating(source) && controllerutil.ContainsFinalizer(source, p.kinds[key.Kind].Finalizer)
-		switch {
-		case held && (failed || !known):
-			continue
-		case failed:
-			p.block(fmt.Sprintf("the zone cannot hold its finalizer on %s; see the Zone's status", key))
-		default:
-			waits = true
-		}
-		missing[key] = true
-	}
-	allowed := p.view.trust == current && !p.Config.RemovalsOnly && p.held()
-	p.mayAdd = func(obj client.Object) bool {
-		return allowed && (obj == nil || len(missing) == 0 || !slices.ContainsFunc(mappers.Via(obj), func(key mappers.Key) bool { return missing[key] }))
-	}
-	return waits
 }
 
 // reporter returns the write that a Reporter asks for, if any.

@@ -74,16 +74,6 @@ func (l *ledger) failure(key mappers.Key) string {
 	return l.failures[key].Message
 }
 
-// behindSince returns when the oldest change that the running pass has seen was entered.
-func (l *ledger) behindSince(r *record) time.Time {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if r.taken == nil {
-		return time.Time{}
-	}
-	return r.taken.at
-}
-
 func (p progress) blocked() map[mappers.Kind]int32 {
 	counts := map[mappers.Kind]int32{}
 	for key, verdict := range p.failures {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -109,7 +110,10 @@ func (p *pass) conclude(ctx context.Context, in lane, failedStep step, err error
 			p.desired.Message = mappers.Clip(err.Error(), v1alpha1.MaxMessageLength)
 		}
 		result.concluded, result.failed = true, true
-		result.applied = trusted && failedStep != stepRemove && len(p.Removals) == 0 && !p.desired.Held
+		// One organization's refused namespace or quota must not keep the zone from confirming everyone's revocations.
+		unrevoked := slices.ContainsFunc(p.Removals, func(c Change) bool { return bearsAccess(c.Key()) }) ||
+			(failedStep == stepRemove && slices.ContainsFunc(p.record.doubts, bearsAccess))
+		result.applied = trusted && !unrevoked && !p.desired.Held
 		if p.ledger.failure(p.record.key) != p.desired.Message {
 			p.Log.Error(err, "cannot apply; retrying", "source", p.record.key.String())
 		}
@@ -132,8 +136,3 @@ func (p *pass) conclude(ctx context.Context, in lane, failedStep step, err error
 	}
 	return result
 }
-
-// notYet is no failure: a step asks to be taken again after this long.
-type notYet time.Duration
-
-func (notYet) Error() string { return "not yet" }

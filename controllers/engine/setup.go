@@ -3,13 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -123,42 +120,3 @@ func (e *Engine) setupLane(mgr mcmanager.Manager, name string, in lane, queues [
 	_, err := mccontroller.NewTyped(name, mgr, options)
 	return err
 }
-
-// vet checks that a new credential can read all that the present one does.
-func (e *Engine) vet(ctx context.Context, connection *clustersource.Connection) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, f := range e.ordered {
-		if f.shape == nil {
-			group.Go(func() error { return f.Vet(ctx, connection) })
-		}
-	}
-	return group.Wait()
-}
-
-// syncedOnce makes the agent ready once it has read both clusters. It stays so
-// through any outage, while a new pod with a broken credential replaces no working one.
-func (e *Engine) syncedOnce() healthz.Checker {
-	var once atomic.Bool
-	return func(*http.Request) error {
-		if once.Load() {
-			return nil
-		}
-		err := e.unsynced()
-		once.Store(err == nil)
-		return err
-	}
-}
-
-// showPresence deletes the object by which `zone-agent leave` asks whether an agent runs. A standby counts.
-func (e *Engine) showPresence(ctx context.Context) error {
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if check := e.get(presenceCheck); check != nil {
-			if err := e.apply(ctx, e.feeds[presenceCheck.Kind].removeSlots, Change{Before: check}); err != nil && !raced(err) {
-				e.Log.Error(err, "cannot answer a presence check")
-			}
-		}
-	}, surveyEvery)
-	return nil
-}
-
-var presenceCheck = mappers.Key{Kind: mappers.KindClusterRole, Name: mappers.PresenceCheck}

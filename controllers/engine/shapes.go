@@ -62,11 +62,14 @@ func copyContent(to, from client.Object) {
 
 // narrowContent drops from obj whatever access limit does not give.
 func narrowContent(obj, limit client.Object) {
-	if role, ok := obj.(*rbacv1.ClusterRole); ok {
-		role.Rules = commonRules(role.Rules, like(role, limit).Rules)
-		return
+	switch obj := obj.(type) {
+	case *rbacv1.ClusterRole:
+		obj.Rules = commonRules(obj.Rules, like(obj, limit).Rules)
+	case *corev1.ResourceQuota:
+		copyContent(obj, limit) // A new quota revokes nothing, so it goes with the additions.
+	default:
+		mappers.SetSubjects(obj, mappers.Intersect(mappers.Subjects(obj), mappers.Subjects(limit)))
 	}
-	mappers.SetSubjects(obj, mappers.Intersect(mappers.Subjects(obj), mappers.Subjects(limit)))
 }
 
 func emptyContent(obj client.Object) {
@@ -94,6 +97,11 @@ func givesAccess(obj client.Object) bool {
 	default:
 		return len(mappers.Subjects(obj)) > 0
 	}
+}
+
+// bearsAccess reports whether objects of a local kind can give anyone anything.
+func bearsAccess(key mappers.Key) bool {
+	return key.Kind != mappers.KindNamespace && key.Kind != mappers.KindResourceQuota
 }
 
 // remnant reports whether obj gives nothing and only waits for someone else to let it go.

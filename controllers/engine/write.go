@@ -1,23 +1,17 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/internal/parallel"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -47,13 +41,6 @@ func (p *pass) remove(ctx context.Context) error {
 	})
 }
 
-// unbindable reports whether the server refuses any write of a binding, because its role is missing or the agent may not bind it.
-func unbindable(err error) bool {
-	return errors.Is(err, errNoRole) || (apierrors.IsForbidden(err) && strings.Contains(err.Error(), "is attempting to grant RBAC permissions"))
-}
-
-var errNoRole = errors.New("its ClusterRole does not exist; create that, or remove the binding's finalizers")
-
 // add makes the additions stage by stage.
 func (p *pass) add(ctx context.Context) error {
 	stages := map[int][]Change{}
@@ -82,7 +69,10 @@ func (p *pass) add(ctx context.Context) error {
 
 // discard deletes the source's namespace or, if that is part of a cascade from above, lets it go.
 func (p *pass) discard(ctx context.Context) error {
-	if wait := time.Until(p.ledger.behindSince(p.record).Add(discardAfter)); wait > 0 {
+	if p.record.discardAt == nil {
+		p.record.discardAt = new(time.Now().Add(discardAfter))
+	}
+	if wait := time.Until(*p.record.discardAt); wait > 0 {
 		return notYet(wait)
 	}
 	var confirmed bool
@@ -105,27 +95,12 @@ func (p *pass) discard(ctx context.Context) error {
 
 // each makes changes side by side. Of their errors it returns the same one on every try.
 func (p *pass) each(changes []Change, limit int, write func(Change) error) error {
-	errs := make([]error, len(changes))
-	if len(changes) == 1 {
-		errs[0] = write(changes[0])
-	} else {
-		var group errgroup.Group
-		group.SetLimit(limit)
-		for i, change := range changes {
-			group.Go(func() error {
-				errs[i] = write(change)
-				return nil
-			})
-		}
-		_ = group.Wait()
-	}
-
 	var first error
-	for i, err := range errs {
+	for i, err := range parallel.Each(changes, limit, write) {
 		// What a finalizer keeps alive is still there after its delete.
 		lingers := changes[i].After == nil && (isNamespace(changes[i].Before) || len(changes[i].Before.GetFinalizers()) > 0)
 		if (err == nil && lingers) || (err != nil && !refused(err)) {
-			p.record.doubts = append(p.record.doubts, changes[i].Key())
+			p.ledger.doubt(p.record, changes[i].Key())
 		}
 		p.wrote = p.wrote || err == nil
 		if err != nil && (first == nil || (!raced(err) && (raced(first) || err.Error() < first.Error()))) {
@@ -134,14 +109,6 @@ func (p *pass) each(changes []Change, limit int, write func(Change) error) error
 	}
 	return first
 }
-
-// refused reports whether the server has said that it changed nothing, for a reason that a fresh read would not alter.
-func refused(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsUnauthorized(err) ||
-		apierrors.IsTooManyRequests(err) || apierrors.IsRequestEntityTooLargeError(err) || errors.Is(err, errMutated) || errors.Is(err, errNoRole)
-}
-
-var errMutated = errors.New("an admission controller changes what the agent writes; exempt objects labelled app.kubernetes.io/managed-by=zone-agent")
 
 // apply makes one write in the zone. It is conditional on the version that the
 // plan saw, so an object that has changed hands meanwhile is left alone.
@@ -183,75 +150,3 @@ func (e *Engine) apply(ctx context.Context, slots slots, change Change) error {
 	}
 	return failedTo(verb+" "+key.String(), err)
 }
-
-// resolveDoubts reads the objects whose writes may or may not have happened.
-// While any doubt is left, the source's finalizer stays.
-func (p *pass) resolveDoubts(ctx context.Context) error {
-	var lock sync.Mutex
-	var group errgroup.Group
-	group.SetLimit(removalsPerKind)
-	slices.SortFunc(p.record.doubts, mappers.Key.Compare)
-	doubts := slices.Compact(p.record.doubts)
-	p.record.doubts = nil
-	for _, key := range doubts {
-		group.Go(func() error {
-			err := p.refresh(ctx, key)
-			if err != nil {
-				lock.Lock()
-				defer lock.Unlock()
-				p.record.doubts = append(p.record.doubts, key)
-			}
-			return failedTo("read the zone's "+string(key.Kind)+"s", err)
-		})
-	}
-	return group.Wait()
-}
-
-func (e *Engine) refresh(ctx context.Context, key mappers.Key) error {
-	f, kept := e.feeds[key.Kind], e.get(key)
-	obj := mappers.Copy(f.shape.Object)
-	err := f.removeSlots.do(ctx, func(request context.Context) error {
-		return e.local.Live.Get(request, client.ObjectKey{Namespace: key.Namespace, Name: key.Name}, obj)
-	})
-	switch {
-	case err == nil:
-		f.Read(ctx, obj)
-	case lacks(err, strings.ToLower(string(key.Kind))+"s", key.Name):
-		if kept != nil {
-			f.Deleted(kept)
-		}
-	default:
-		return err
-	}
-	return nil
-}
-
-// lacks reports whether the server says that one object does not exist. A
-// server that does not serve its kind answers 404 too, but not in its own words.
-func lacks(err error, resource, name string) bool {
-	var status apierrors.APIStatus
-	if !apierrors.IsNotFound(err) || apierrors.IsUnexpectedServerError(err) || !errors.As(err, &status) {
-		return false
-	}
-	details := cmp.Or(status.Status().Details, &metav1.StatusDetails{})
-	return details.Kind == resource && details.Name == name
-}
-
-// actionError is a failed request, in words that do not vary between retries.
-type actionError struct {
-	action string
-	cause  error
-}
-
-func failedTo(action string, err error) error {
-	if err == nil || errors.As(err, new(*actionError)) {
-		return err
-	}
-	return &actionError{action: action, cause: err}
-}
-
-func (e *actionError) Error() string {
-	return fmt.Sprintf("cannot %s: %s", e.action, clustersource.Cause(e.cause))
-}
-
-func (e *actionError) Unwrap() error { return e.cause }

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -129,7 +128,7 @@ func (r *zoneReporter) status(zone *v1alpha1.Zone) v1alpha1.ZoneStatus {
 	status := v1alpha1.ZoneStatus{
 		HeartbeatTime: r.last.HeartbeatTime, KubernetesVersion: r.last.KubernetesVersion,
 		AgentVersion: r.About.AgentVersion, MembershipAPI: r.About.MembershipAPI, Config: r.About.Config,
-		ClusterID: cmp.Or(r.ClusterID(), zone.Status.ClusterID), HeldOrphans: r.orphans.held.Load(), Conditions: agentsPart(zone.Status).Conditions,
+		ClusterID: cmp.Or(r.clusterID(), zone.Status.ClusterID), HeldOrphans: r.orphans.held.Load(), Conditions: agentsPart(zone.Status).Conditions,
 		Kinds: []v1alpha1.KindStatus{}, Failures: []v1alpha1.Failure{},
 	}
 	if !progress.oldest.IsZero() && time.Since(progress.oldest) >= lagWorthReporting {
@@ -206,23 +205,6 @@ func (e *Engine) emptied(progress progress) bool {
 			return ours && e.kinds[owner.Kind] != nil && !remnant(obj)
 		})
 	})
-}
-
-// unsynced says why the agent does not see both clusters as they are, if it does not.
-func (e *Engine) unsynced() error {
-	local := e.neededLocally()
-	var waiting error
-	for _, f := range e.ordered {
-		state := f.State()
-		switch {
-		case state.Current() || (f.shape != nil && !slices.Contains(local, f)):
-		case state.Err != nil:
-			return fmt.Errorf("%s cluster: %w", f.cluster(), state.Err)
-		case waiting == nil:
-			waiting = errors.New("the agent is reading both clusters")
-		}
-	}
-	return waiting
 }
 
 func (f *feed) cluster() string {

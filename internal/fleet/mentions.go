@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appuiov1 "github.com/zone-agent/zone-agent/apis/appuio/v1"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
+	"github.com/zone-agent/zone-agent/internal/parallel"
 	"github.com/zone-agent/zone-agent/internal/patch"
 	"github.com/zone-agent/zone-agent/mappers"
 )
@@ -75,47 +75,16 @@ func userNames(subjects []v1alpha1.Subject) []string {
 // write. One that has changed meanwhile may still name them, so read again to be sure.
 func TakeOut(ctx context.Context, c client.Client, username string, mentions []Mention) (bool, error) {
 	mentions = slices.DeleteFunc(slices.Clone(mentions), func(m Mention) bool { return !slices.Contains(m.names, username) })
-	errs := make([]error, len(mentions))
-	var group errgroup.Group
-	group.SetLimit(16)
-	for i, m := range mentions {
-		group.Go(func() error {
-			var err error
-			if m.object.GetLabels()[v1alpha1.RecordLabel] != "" && len(m.names) == 1 && !mappers.Terminating(m.object) {
-				err = c.Delete(ctx, mappers.Copy(m.object), client.Preconditions{UID: new(m.object.GetUID())})
-			} else {
-				_, err = patch.Send(ctx, c, m.object, "", patch.Without(m.object, m.list, "/name", m.names, []string{username}))
-			}
-			if err != nil && !patch.Outdated(err) {
-				errs[i] = fmt.Errorf("take the user out of %s: %w", m.Key, err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return len(mentions) > 0, errors.Join(errs...)
-}
-
-// Suspend suspends a User, and leaves the server's answer in it.
-func Suspend(ctx context.Context, c client.Client, user *v1alpha1.User) error {
-	before := user.DeepCopy()
-	user.Spec.Suspended = true
-	if err := c.Patch(ctx, user, client.MergeFrom(before)); err != nil {
-		return fmt.Errorf("suspend User %s: %w", user.Name, err)
-	}
-	return nil
-}
-
-// UserNamed returns the User with a username, a suspended one first, or else the one of that name, or nil.
-func UserNamed(users []*v1alpha1.User, name string) *v1alpha1.User {
-	for _, test := range []func(*v1alpha1.User) bool{
-		func(u *v1alpha1.User) bool { return u.Username() == name && u.Spec.Suspended },
-		func(u *v1alpha1.User) bool { return u.Username() == name },
-		func(u *v1alpha1.User) bool { return u.Name == name },
-	} {
-		if i := slices.IndexFunc(users, test); i >= 0 {
-			return users[i]
+	errs := parallel.Each(mentions, 16, func(m Mention) (err error) {
+		if m.object.GetLabels()[v1alpha1.RecordLabel] != "" && len(m.names) == 1 && !mappers.Terminating(m.object) {
+			err = c.Delete(ctx, mappers.Copy(m.object), client.Preconditions{UID: new(m.object.GetUID())})
+		} else {
+			_, err = patch.Send(ctx, c, m.object, "", patch.Without(m.object, m.list, "/name", m.names, []string{username}))
 		}
-	}
-	return nil
+		if err != nil && !patch.Outdated(err) {
+			return fmt.Errorf("take the user out of %s: %w", m.Key, err)
+		}
+		return nil
+	})
+	return len(mentions) > 0, errors.Join(errs...)
 }

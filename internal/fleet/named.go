@@ -31,7 +31,7 @@ func TargetFor(ctx context.Context, reader client.Reader, membership apis.Member
 			return target, err
 		}
 		for _, namespace := range namespaces {
-			if mappers.Covers(obj, namespace.GetName()) {
+			if mappers.Covers(obj.Spec.Namespaces, namespace.GetName()) {
 				add(mappers.KindTenantNamespace, namespace)
 			}
 		}

@@ -19,7 +19,7 @@ type Row struct {
 	User string               `json:"user"`
 	Kind v1alpha1.SubjectKind `json:"kind"`
 	Zone string               `json:"zone"`
-	// Namespace is WholeZone for a cluster-wide role.
+	// Namespace is wholeZone for a cluster-wide role.
 	Namespace    string `json:"namespace"`
 	Role         string `json:"role"`
 	Organization string `json:"organization"`
@@ -33,8 +33,8 @@ type Row struct {
 	Notes     []string `json:"notes"`
 }
 
-// WholeZone is the namespace of a cluster-wide role.
-const WholeZone = "*"
+// wholeZone is the namespace of a cluster-wide role.
+const wholeZone = "*"
 
 // What a reviewer should know about a row.
 const (
@@ -143,7 +143,7 @@ func (r *Review) Rows() iter.Seq[Row] {
 func (r *Review) granted(g giver, people []Row, yield func(Row) bool) bool {
 	grant, expires := mappers.KeyOf(g.kind, g.source).String(), ""
 	if g.terms.ExpiresAt != nil {
-		expires = Stamp(g.terms.ExpiresAt.Time.Time)
+		expires = formatTime(g.terms.ExpiresAt.Time.Time)
 	}
 	entries, holders, covered := entriesOf(g.source), Holders(g.source), r.covered(g)
 	for i := range r.Zones {
@@ -201,7 +201,7 @@ func (r *Review) covered(g giver) []*v1alpha1.TenantNamespace {
 // places returns the names that the covered namespaces have in a zone.
 func (r *Review) places(g giver, covered []*v1alpha1.TenantNamespace, zone string) []string {
 	if len(g.namespaces) == 0 {
-		return []string{WholeZone}
+		return []string{wholeZone}
 	}
 	var places []string
 	for _, namespace := range covered {
@@ -225,7 +225,7 @@ func confirmedAt(zone *v1alpha1.Zone) string {
 	if zone.Status.HeartbeatTime.IsZero() {
 		return ""
 	}
-	return Stamp(zone.Status.HeartbeatTime.Time.Time)
+	return formatTime(zone.Status.HeartbeatTime.Time.Time)
 }
 
 // StillGiving returns the sources and unmanaged bindings that name the User for one of an organization's
@@ -234,7 +234,7 @@ func (r *Review) StillGiving(organization, namespace string, leaveOut func(clien
 	r.prepare()
 	var sources []string
 	for _, g := range r.givers() {
-		covers := g.organization == organization && (slices.Contains(g.namespaces, namespace) || slices.Contains(g.namespaces, v1alpha1.AllNamespaces))
+		covers := g.organization == organization && mappers.Covers(g.namespaces, namespace)
 		if (!covers && g.kind != mappers.KindClusterAccessGrant) || mappers.Terminating(g.source) || mappers.Lapsed(g.terms, r.Now) || leaveOut(g.source) {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +15,7 @@ import (
 	"github.com/zone-agent/zone-agent/apis"
 	"github.com/zone-agent/zone-agent/apis/v1alpha1"
 	"github.com/zone-agent/zone-agent/clustersource"
+	"github.com/zone-agent/zone-agent/internal/parallel"
 	"github.com/zone-agent/zone-agent/mappers"
 )
 
@@ -40,6 +40,11 @@ func Kinds(membership apis.MembershipAPI) []Kind {
 		{mappers.KindAccessGrant, namespaced(&v1alpha1.AccessGrant{}), &v1alpha1.AccessGrantList{}},
 		{mappers.KindClusterAccessGrant, clustersource.Type{Object: &v1alpha1.ClusterAccessGrant{}}, &v1alpha1.ClusterAccessGrantList{}},
 	}
+}
+
+// Rosters returns the kinds that a membership API brings.
+func Rosters(membership apis.MembershipAPI) []Kind {
+	return slices.DeleteFunc(Kinds(membership), func(kind Kind) bool { return !IsRoster(kind.Name) })
 }
 
 // Items lists objects into an empty list, and returns them in the order of their names.
@@ -77,33 +82,28 @@ func Read(ctx context.Context, reader client.Reader, membership apis.MembershipA
 		objects: map[mappers.Kind][]client.Object{}, byKey: map[mappers.Key]client.Object{},
 	}
 	var lock sync.Mutex
-	var group errgroup.Group
 	kinds := Kinds(membership)
-	errs := make([]error, len(kinds))
-	for i, kind := range kinds {
-		group.Go(func() error {
-			options := &client.ListOptions{UnsafeDisableDeepCopy: new(true)}
-			if kind.Namespaced {
-				options.Namespace = organization
+	errs := parallel.Each(kinds, len(kinds), func(kind Kind) error {
+		options := &client.ListOptions{UnsafeDisableDeepCopy: new(true)}
+		if kind.Namespaced {
+			options.Namespace = organization
+		}
+		items, err := Items(ctx, reader, kind.List, options)
+		lock.Lock()
+		defer lock.Unlock()
+		switch {
+		case apierrors.IsForbidden(err) && organization != "" && (!kind.Namespaced || kind.Name == mappers.KindResourceRequest):
+			s.Hidden = append(s.Hidden, kind.Name)
+		case err != nil:
+			return fmt.Errorf("list %s: %w", kind.Name, err)
+		}
+		for _, obj := range items {
+			if kind.Name != mappers.KindTenant || organization == "" || mappers.Organization(obj) == organization {
+				s.add(kind.Name, obj)
 			}
-			items, err := Items(ctx, reader, kind.List, options)
-			lock.Lock()
-			defer lock.Unlock()
-			switch {
-			case apierrors.IsForbidden(err) && organization != "" && (!kind.Namespaced || kind.Name == mappers.KindResourceRequest):
-				s.Hidden = append(s.Hidden, kind.Name)
-			case err != nil:
-				errs[i] = fmt.Errorf("list %s: %w", kind.Name, err)
-			}
-			for _, obj := range items {
-				if tenant, ok := obj.(*v1alpha1.Tenant); !ok || organization == "" || tenant.Organization() == organization {
-					s.add(kind.Name, obj)
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
+		}
+		return nil
+	})
 	slices.Sort(s.Hidden)
 	if err := cmp.Or(errs...); err != nil || organization == "" {
 		return s, err
@@ -138,8 +138,8 @@ func (s *State) add(kind mappers.Kind, obj client.Object) {
 
 // Knows reports whether the state has anything of an organization.
 func (s *State) Knows(organization string) bool {
-	for key, obj := range s.byKey {
-		if tenant, ok := obj.(*v1alpha1.Tenant); key.Namespace == organization || (ok && tenant.Organization() == organization) {
+	for _, obj := range s.byKey {
+		if mappers.Organization(obj) == organization {
 			return true
 		}
 	}

@@ -73,7 +73,7 @@ func Health(zone *v1alpha1.Zone, now time.Time) Standing {
 	case heartbeat.IsZero() || synced == nil:
 		return is(ReasonSilent, "offline: its agent has never reported")
 	case now.Sub(heartbeat) >= v1alpha1.SilentAfter:
-		return is(ReasonSilent, "offline: no heartbeat since "+Stamp(heartbeat))
+		return is(ReasonSilent, "offline: no heartbeat since "+formatTime(heartbeat))
 	case heartbeat.Sub(now) >= v1alpha1.SilentAfter:
 		return is(ReasonSilent, "its heartbeat is in the future; set the zone's clock")
 	case synced.Reason == v1alpha1.ReasonStopped:
@@ -86,8 +86,8 @@ func Health(zone *v1alpha1.Zone, now time.Time) Standing {
 	return is(ReasonReady, "ready")
 }
 
-// Stamp writes a time as every message and report does.
-func Stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }
+// formatTime writes a time as every message and report does.
+func formatTime(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 
 // Target is what zones are expected to have applied.
 type Target struct {

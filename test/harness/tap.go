@@ -24,8 +24,8 @@ import (
 
 // Call is one request to an API server.
 type Call struct {
-	Verb, Resource, Subresource, Namespace, Name string
-	At                                           time.Time
+	Verb, Resource, Subresource, Namespace, Name, Path string
+	At                                                 time.Time
 }
 
 // Writes reports whether the call would change an object.
@@ -68,7 +68,7 @@ func NewTap(plane *Plane) (*Tap, error) {
 	t := &Tap{}
 	t.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		info, _ := parser.NewRequestInfo(r) // The API server answers what cannot be parsed.
-		call := Call{info.Verb, info.Resource, info.Subresource, info.Namespace, info.Name, time.Now()}
+		call := Call{info.Verb, info.Resource, info.Subresource, info.Namespace, info.Name, info.Path, time.Now()}
 		t.lock.Lock()
 		t.calls = append(t.calls, call)
 		t.lock.Unlock()

@@ -251,6 +251,16 @@ var _ = Describe("A DeleteRequest", func() {
 		expectGone()
 	})
 
+	It("does not start while control may not see who else has the workspace", func() {
+		request := leaver(v1alpha1.UserStatusLabel, v1alpha1.UserDeleted)
+		clusters.Controller.Tap.Inject(failing(http.StatusForbidden, "users", "list"))
+		create(request)
+		Eventually(logOf(clusters.Controller)).Should(ContainSubstring("no permission to list [User]"))
+		Expect(read(control, User(org)).Spec.Suspended).To(BeFalse())
+		heal()
+		complete(request)
+	})
+
 	It("takes a workspace that is already gone for success", func() {
 		request := leaver(v1alpha1.UserStatusLabel, v1alpha1.UserDeleted)
 		remove(TenantNamespace(org, "web"))

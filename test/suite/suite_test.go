@@ -126,7 +126,7 @@ func organizationNamed(name string) string {
 }
 
 func deleteEverything() {
-	kinds := append(fleet.Kinds(apis.MembershipOwn), fleet.Kinds(apis.MembershipAPPUiO)[:2]...)
+	kinds := append(fleet.Kinds(apis.MembershipOwn), fleet.Rosters(apis.MembershipAPPUiO)...)
 	kinds = append(kinds, fleet.Kind{List: &v1alpha1.OperationRequestList{}}, fleet.Kind{List: &v1alpha1.DeleteRequestList{}})
 	Eventually(func() (left []string) {
 		for _, kind := range kinds {

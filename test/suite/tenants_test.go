@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -238,6 +239,23 @@ var _ = Describe("Workloads", func() {
 				zone.Upstream.Inject(failing(500, "namespaces", "get")) // No zone decides between the two.
 			}
 			remove(source, Tenant(org))
+			heal()
+			return []client.Object{Tenant(org), source}
+		}),
+		Entry("when the Tenant is deleted right after a zone that was behind has caught up", func(source *v1alpha1.TenantNamespace) []client.Object {
+			for _, zone := range zones {
+				zone.Agent.Tap.Inject(failing(500, "rolebindings", "delete"))
+			}
+			remove(source)
+			time.Sleep(2 * time.Second)
+			west.Upstream.Inject(failing(500, "namespaces", "get"))
+			west.Upstream.Forget()
+			caughtUp := time.Now()
+			west.Agent.Tap.Inject(nil)
+			tried(west.Upstream, "get", "namespaces")
+			Expect(west.Upstream.Calls()).NotTo(ContainElement(And(HaveField("Resource", "namespaces"), HaveField("At", BeTemporally("<", caughtUp.Add(2*time.Second))))),
+				"it did not wait before it decided")
+			remove(Tenant(org))
 			heal()
 			return []client.Object{Tenant(org), source}
 		}),
