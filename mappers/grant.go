@@ -25,7 +25,7 @@ func AccessGrant(in Input, grant *v1alpha1.AccessGrant) Desired {
 	}
 
 	var found findings
-	t := terms{name: grantName(grant.Name, spec.Role), role: string(spec.Role), expires: end(spec.GrantTerms)}
+	t := terms{name: grantName(grant.Name, spec.Role), role: string(spec.Role), expires: End(spec.GrantTerms)}
 	t.parties = resolve(in, spec.Subjects, organization, &found)
 	var bindings []Object
 	for _, key := range grantedNamespaces(in, grant) {
@@ -77,14 +77,14 @@ func ClusterAccessGrant(in Input, grant *v1alpha1.ClusterAccessGrant) Desired {
 	}
 	// Counting from now instead would let a denied grant come to life as its end draws near.
 	if limit := in.Config.GrantableClusterRoles[index].MaxDuration; limit != nil {
-		if latest := grant.CreationTimestamp.Add(limit.Duration); spec.ExpiresAt == nil || end(spec.GrantTerms).After(latest) {
+		if latest := grant.CreationTimestamp.Add(limit.Duration); spec.ExpiresAt == nil || End(spec.GrantTerms).After(latest) {
 			return answer(v1alpha1.StateDenied, "this zone grants %q for at most %s from the grant's creation; set expiresAt to %s or earlier, or create a new grant",
 				spec.ClusterRole, limit.Duration, latest.UTC().Format(time.RFC3339))
 		}
 	}
 
 	var found findings
-	t := terms{name: grantName(grant.Name, spec.ClusterRole), role: string(spec.ClusterRole), expires: end(spec.GrantTerms)}
+	t := terms{name: grantName(grant.Name, spec.ClusterRole), role: string(spec.ClusterRole), expires: End(spec.GrantTerms)}
 	t.parties = resolve(in, spec.Subjects, "", &found)
 	desired := found.conclude(t.bindings(""))
 	desired.Until = t.expires
@@ -94,14 +94,14 @@ func ClusterAccessGrant(in Input, grant *v1alpha1.ClusterAccessGrant) Desired {
 
 // Lapsed reports whether a grant's end has come.
 func Lapsed(terms v1alpha1.GrantTerms, now time.Time) bool {
-	return terms.ExpiresAt != nil && !now.Before(end(terms))
+	return terms.ExpiresAt != nil && !now.Before(End(terms))
 }
 
 // endOfTime is the last moment that RFC 3339 can spell in UTC.
 var endOfTime = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 
-// end is in whole seconds, as it is stored on the bindings.
-func end(terms v1alpha1.GrantTerms) time.Time {
+// End is when a grant ends, in whole seconds, as it is stored on the bindings.
+func End(terms v1alpha1.GrantTerms) time.Time {
 	if terms.ExpiresAt == nil {
 		return time.Time{}
 	}
@@ -112,7 +112,7 @@ func end(terms v1alpha1.GrantTerms) time.Time {
 }
 
 func expired(terms v1alpha1.GrantTerms) Desired {
-	return answer(v1alpha1.StateExpired, "expired at %s", end(terms).UTC().Format(time.RFC3339))
+	return answer(v1alpha1.StateExpired, "expired at %s", End(terms).UTC().Format(time.RFC3339))
 }
 
 func denied(role v1alpha1.RoleName, setting string, allowed []string) Desired {

@@ -45,7 +45,7 @@ type TenantSpec struct {
 	ZoneSelector ZoneSelector `json:"zoneSelector,omitzero"`
 	// NamespaceQuota is the ResourceQuota of each namespace, such as requests.cpu: "4".
 	// +kubebuilder:validation:MaxProperties=256
-	// +kubebuilder:validation:XValidation:rule="self.all(k, k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))",message="name each resource as in a ResourceQuota, such as requests.cpu, pods, count/jobs.batch or requests.nvidia.com/gpu"
+	// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue() && (k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))",message="name each resource as in a ResourceQuota, such as requests.cpu, pods, count/jobs.batch or requests.nvidia.com/gpu"
 	// +optional
 	NamespaceQuota map[corev1.ResourceName]Quantity `json:"namespaceQuota,omitempty"`
 }

@@ -77,7 +77,8 @@ spec:
                 x-kubernetes-validations:
                 - message: name each resource as in a ResourceQuota, such as requests.cpu,
                     pods, count/jobs.batch or requests.nvidia.com/gpu
-                  rule: self.all(k, k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))
+                  rule: self.all(k, !format.qualifiedName().validate(k).hasValue()
+                    && (k.contains('/') || k.matches('^(((requests|limits)[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services([.](nodeports|loadbalancers))?|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
               requireNamespacePrefix:
                 default: true
                 description: RequireNamespacePrefix starts each namespace's name with

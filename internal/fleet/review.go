@@ -143,7 +143,7 @@ func (r *Review) Rows() iter.Seq[Row] {
 func (r *Review) granted(g giver, people []Row, yield func(Row) bool) bool {
 	grant, expires := mappers.KeyOf(g.kind, g.source).String(), ""
 	if g.terms.ExpiresAt != nil {
-		expires = formatTime(g.terms.ExpiresAt.Time.Time)
+		expires = formatTime(mappers.End(g.terms))
 	}
 	entries, holders, covered := entriesOf(g.source), Holders(g.source), r.covered(g)
 	for i := range r.Zones {

@@ -37,6 +37,7 @@ var _ = Describe("The schema", func() {
 			{"ClusterAccessGrant", "g", "{clusterRole: view, subjects: [{kind: Team, name: a}]}", "give an organization"},
 			{"Tenant", "t", "{tenantAdminNamespaceName: a, namespaceQuota: {cpu: '1e999999999'}}", "namespaceQuota"},
 			{"Tenant", "t", "{tenantAdminNamespaceName: a, namespaceQuota: {gpu: 1}}", "as in a ResourceQuota"},
+			{"Tenant", "t", "{tenantAdminNamespaceName: a, namespaceQuota: {a/b/c: 1}}", "as in a ResourceQuota"},
 			{"TenantNamespace", "tn", "{existing: true, deletionPolicy: Delete}", "never deleted"},
 			{"ResourceRequest", "r", "{clusterIdentity: {clusterID: 'system:admin'}}", "DNS label"},
 			{"OperationRequest", "o", "{action: Promote, user: a, namespace: web, role: Owner}", `"Grant", "Update", "Deprive"`},
