@@ -101,11 +101,17 @@ func with(m map[string]string, key, value string) map[string]string {
 	return m
 }
 
-// force deletes objects without waiting for any zone. An agent that runs still sees a deletion through its finalizer.
+// force deletes objects without waiting for the zones whose agents are stopped. The others
+// release them first: one that lagged would find them vanished, and might hold its orphans too.
 func force(objects ...client.Object) {
 	GinkgoHelper()
+	remove(objects...)
 	for _, obj := range objects {
-		remove(obj)
+		for _, zone := range zones {
+			if zone.Agent.Running() {
+				Eventually(finalizers(obj)).ShouldNot(ContainElement(finalizerOf(zone)))
+			}
+		}
 		Expect(client.IgnoreNotFound(control.Patch(ctx, mappers.Copy(obj), client.RawPatch("application/merge-patch+json", []byte(`{"metadata":{"finalizers":null}}`))))).To(Succeed())
 	}
 }
